@@ -1,0 +1,10 @@
+---
+- name: Upgrade the PBS of a simulated complex
+  hosts: localhost
+  gather_facts: false
+  become: false
+  tasks:
+    - name: Upgrade the PBS of a simulated complex
+      ansible.builtin.import_role:
+        name: hpcops.pbs.sandbox
+        tasks_from: upgrade

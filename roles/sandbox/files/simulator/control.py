@@ -1,0 +1,55 @@
+"""bin/sandbox: what happens to a complex from outside PBS's commands."""
+
+import argparse
+
+from . import catalog, hook_runner, lifecycle, mom
+from .cray import machine
+from .store import Store
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="sandbox")
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("hup", help="HUP the MoM, which reads the inventory again")
+    actions.add_parser("restart", help="restart the server")
+    actions.add_parser("upgrade", help="install a newer PBS").add_argument("version", choices=catalog.VERSIONS)
+    node = actions.add_parser("node", help="change nodes in ALPS; PBS learns of it at the next hup")
+    node.add_argument("nids", type=machine.parse_nids)
+    for option in ("--state", "--role", "--mode", "--gpu"):
+        node.add_argument(option)
+    state = actions.add_parser("state", help="give a vnode a state that only a running PBS would")
+    state.add_argument("vnode")
+    state.add_argument("flags", nargs="*")
+    provision = actions.add_parser("provision", help="run the provision hook as a job would")
+    provision.add_argument("vnode")
+    provision.add_argument("aoe")
+    fault = actions.add_parser("fault", help="make something fail; without a kind, mend it")
+    fault.add_argument("name")
+    fault.add_argument("kind", nargs="?")
+    fault.add_argument("--times", type=int, default=-1)
+    return parser
+
+
+def sandbox(store: Store, args: list[str]) -> int:
+    given = _parser().parse_args(args)
+    if given.action == "provision":
+        return hook_runner.provision(store, given.vnode, given.aoe)
+    if given.action == "hup":
+        mom.inventory(store)
+    elif given.action == "restart":
+        lifecycle.restart(store)
+    elif given.action == "upgrade":
+        old = store.server["version"]
+        lifecycle.upgrade(store, given.version)
+        print(f"upgraded from {old} to {given.version}" if old != store.server["version"] else f"left at {old}")
+    elif given.action == "node":
+        values = {key: getattr(given, key) for key in ("state", "role", "mode", "gpu") if getattr(given, key)}
+        machine.change(store, given.nids, **values)
+    elif given.action == "state":
+        store.vnodes[given.vnode]["state"] = given.flags
+    elif given.kind:
+        store.load("faults")[given.name] = {"kind": given.kind, "times": given.times}
+    else:
+        store.load("faults").pop(given.name, None)
+    store.save()
+    return 0

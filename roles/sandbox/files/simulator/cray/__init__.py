@@ -1,0 +1,1 @@
+"""The Cray side: its nodes, ALPS and capmc."""

@@ -1,0 +1,125 @@
+"""Stands in for PBS's `pbs` module, and runs one hook: python pbs.py BODY < event.json > outcome.json.
+
+It runs under Python 2 as well, as hooks must.
+"""
+
+import json
+import sys
+
+LOG_DEBUG, LOG_WARNING, LOG_ERROR = 4, 1, 2
+ND_OFFLINE, ND_DOWN, ND_STALE, ND_STATE_UNKNOWN, ND_JOB_EXCLUSIVE = 1, 2, 32, 256, 64
+QUEUEJOB, MODIFYJOB, MOVEJOB, RESVSUB = "queuejob", "modifyjob", "movejob", "resvsub"
+EXECJOB_BEGIN, EXECJOB_END, EXECJOB_ABORT = "execjob_begin", "execjob_end", "execjob_abort"
+STATES = {"offline": ND_OFFLINE, "down": ND_DOWN, "Stale": ND_STALE, "job-exclusive": ND_JOB_EXCLUSIVE}
+size = select = place = duration = str
+outcome = {"accepted": True, "code": None, "message": "", "log": [], "writes": []}
+given = {}
+
+
+class Values(dict):
+    """Resources of a job or a vnode: unset ones read as None, and assignments are recorded."""
+
+    def __init__(self, owner, prefix, values):
+        dict.__init__(self, ((key[len(prefix) :], value) for key, value in values.items() if key.startswith(prefix)))
+        self.owner, self.prefix = owner, prefix
+
+    def __missing__(self, name):
+        return None
+
+    def __setitem__(self, name, value):
+        dict.__setitem__(self, name, value)
+        outcome["writes"].append([self.owner, self.prefix + name, value])
+
+
+class Record(object):
+    """A vnode, job or queue."""
+
+    def __init__(self, name, values):
+        self.__dict__.update(values, name=name, id=name)
+        self.__dict__["state"] = sum(STATES.get(flag, 0) for flag in values.get("state", "").split(","))
+        for table in ("resources_available", "Resource_List", "default_chunk"):
+            self.__dict__[table] = Values(name, table + ".", values)
+
+    def __getattr__(self, name):
+        return None
+
+    def __setattr__(self, name, value):
+        self.__dict__[name] = value
+        outcome["writes"].append([self.name, name, value.name if isinstance(value, Record) else value])
+
+
+class Server(object):
+    def __init__(self):
+        self.default_queue = Record(given.get("default_queue", "workq"), {})
+
+    def vnode(self, name):
+        return Record(name, given["vnodes"][name]) if name in given.get("vnodes", {}) else None
+
+    def vnodes(self):
+        return [self.vnode(name) for name in given["vnodes"]]
+
+    def queue(self, name):
+        return Record(name, given.get("queues", {}).get(name, {}))
+
+
+class Event(object):
+    def __init__(self):
+        self.__dict__.update(given["event"])
+        if "job" in given:
+            self.job = Record(given.get("job_id", "1.sdb"), given["job"])
+            self.job.__dict__["queue"] = Server().queue(given["job"]["queue"]) if given["job"].get("queue") else ""
+            self.job_o = Record("1.sdb", given.get("job_o", {}))
+            self.job_o.__dict__["queue"] = Server().queue(given.get("job_o", {}).get("queue", "workq"))
+        self.vnode_list = dict((vnode.name, vnode) for vnode in Server().vnodes()) if "vnodes" in given else {}
+
+    def accept(self, code=0):
+        outcome["code"] = code
+        raise SystemExit
+
+    def reject(self, message="", code=255):
+        outcome.update(accepted=False, message=message, code=code)
+        raise SystemExit
+
+
+def event():
+    if "_event" not in given:
+        given["_event"] = Event()
+    return given["_event"]
+
+
+def server():
+    return Server()
+
+
+def logmsg(level, message):
+    outcome["log"].append(message)
+
+
+def get_local_nodename():
+    return given.get("host", "login1")
+
+
+def get_pbs_conf():
+    return given["conf"]
+
+
+def _native(pairs):
+    return dict((str(key), str(value) if isinstance(value, type(b"".decode())) else value) for key, value in pairs)
+
+
+def _run(path):
+    given.update(json.load(sys.stdin, object_pairs_hook=_native))
+    sys.modules["pbs"] = sys.modules[__name__]
+    report, sys.stdout = sys.stdout, sys.stderr
+    try:
+        with open(path, "rb") as body:
+            exec(compile(body.read(), path, "exec"), {"__name__": "__builtin__"})
+    except SystemExit:
+        pass
+    except Exception as error:
+        outcome.update(accepted=False, code=None, message="uncaught %r" % error)
+    report.write(json.dumps(outcome))
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1])

@@ -1,0 +1,94 @@
+"""Installing, restarting and upgrading the simulated PBS."""
+
+import os
+
+from . import catalog, hook_files, mom, values
+from .errors import Refused
+from .store import Store
+
+
+def install(store: Store, version: str) -> None:
+    """Lay a version's files over whatever is there, as its packages do."""
+    server = store.server
+    fresh = not server
+    if fresh:
+        server |= {
+            "attributes": {},
+            "scheds": {"default": {}},
+            "resources": {},
+            "jobs": {},
+            "next_job": 0,
+            "hooks": {},
+            "hook_due": {},
+        }
+        server["queues"] = {"workq": {"queue_type": "Execution", "enabled": "True", "started": "True"}}
+    had = {} if fresh else catalog.server_defaults(store.major)
+    server["version"] = version
+    store.__dict__.pop("builtin", None)
+    major, cray = store.major, bool(store.cray)
+    server["attributes"] = {
+        key: value for key, value in catalog.server_defaults(major).items() if key not in had
+    } | server["attributes"]
+    server["scheds"]["default"] = catalog.sched_defaults(major) | server["scheds"]["default"]
+    stock = catalog.stock_hooks(major, cray)
+    for name in [name for name, hook in server["hooks"].items() if hook["type"] == "pbs"]:
+        hook_files.remove(store, name)
+    site = {name: hook for name, hook in server["hooks"].items() if hook["type"] == "site"}
+    server["hooks"] = stock | site
+    for name in stock.keys() - site.keys():
+        hook_files.save(store, name, stock[name])
+    if fresh:
+        store.write(catalog.sched_config(major, cray), "pbs_home", "sched_priv", "sched_config")
+        alps = f"$vnodedef_additive 0\n$alps_client {store.path('bin', 'apbasil')}\n" if cray else ""
+        store.write("$clienthost sdb\n" + alps, "pbs_home", "mom_priv", "config")
+        store.write_resourcedef()
+    _point_conf_at_new_exec(store)
+
+
+def _point_conf_at_new_exec(store: Store) -> None:
+    old, new = store.path("opt/pbs/default"), store.path("opt/pbs")
+    pbs_exec = old if store.major < 18 else new
+    for directory in (old, new):
+        if os.path.islink(f"{directory}/bin"):
+            os.remove(f"{directory}/bin")
+    os.makedirs(pbs_exec, exist_ok=True)
+    os.symlink(store.path("bin"), f"{pbs_exec}/bin")
+    store.write(f"PBS_SERVER=sdb\nPBS_EXEC={pbs_exec}\nPBS_HOME={store.path('pbs_home')}\n", "pbs.conf")
+
+
+def restart(store: Store) -> None:
+    """A server start: vnodes come back from the database, and the MoM then reports again."""
+    hook_files.load(store)
+    for name, vnode in list(store.vnodes.items()):
+        pinned, reported = vnode["set"], vnode["mom"]
+        running = (reported | pinned if store.major >= 20 else pinned).get("current_aoe")
+        if running and running not in pinned.get("resources_available.aoe", "").split(","):
+            del store.vnodes[name]
+            continue
+        if store.major >= 20:
+            vnode["state"] = []
+            pinned.pop("comment", None)
+        kept = {key: reported[key] for key in ("Mom", "sharing", "license") if key in reported}
+        vnode["mom"] = kept | {
+            "pcpus": "1",
+            "resources_available.arch": "linux",
+            "resources_available.host": reported["Mom"],
+        }
+        vnode["mom"]["resources_available.vnode"] = name
+        if not any(key.startswith("resources_available.") for key in pinned):
+            vnode["mom"]["resources_available.ncpus"] = "1"
+    mom.inventory(store)
+
+
+def upgrade(store: Store, version: str) -> None:
+    if catalog.VERSIONS.index(version) <= catalog.VERSIONS.index(store.server["version"]):
+        return
+    install(store, version)
+    # A custom hbmem's values are read again as the built-in size, or take their vnode with them.
+    for name, vnode in list(store.vnodes.items()):
+        if store.major >= 18 and (text := vnode["set"].get("resources_available.hbmem")):
+            try:
+                vnode["set"]["resources_available.hbmem"] = values.normalise("size", text)
+            except Refused:
+                del store.vnodes[name]
+    restart(store)

@@ -1,0 +1,81 @@
+"""The vnodes that the MoM makes of the ALPS inventory."""
+
+from collections.abc import Iterator
+
+from .cray import machine
+from .store import Store
+
+
+def _available(**resources: object) -> dict[str, str]:
+    return {f"resources_available.{name}": str(value) for name, value in resources.items()}
+
+
+def host_values(store: Store, name: str) -> dict[str, str]:
+    """An ordinary host; on a Cray, a login node."""
+    values = {"Mom": name, "pcpus": "2", "sharing": "default_shared"} | ({"license": "l"} if store.major >= 20 else {})
+    values |= _available(arch="linux", host=name, mem="24681184kb", ncpus=2 if store.cray else 16, vnode=name)
+    return values | (_available(PBScrayhost=store.cray["mpp_host"], vntype="cray_login") if store.cray else {})
+
+
+def _compute_vnodes(store: Store, login: str) -> Iterator[tuple[str, dict[str, str]]]:
+    major, mpp_host, options = store.major, store.cray["mpp_host"], store.server["options"]
+    per_numa = major < 18 or "$vnode_per_numa_node true" in store.read("pbs_home", "mom_priv", "config")
+    nodes = machine.nodes(store)
+    order = {nid: position for position, nid in enumerate(nodes, 1)}
+    nids = list(nodes)
+    if major >= 18:
+        # Xeon Phi nodes come from the SYSTEM query, after the others and group by group.
+        nids = [nid for nid in nids if not nodes[nid]["mode"]]
+        nids += [nid for node, group in machine.groups(store) if node["mode"] for nid in group]
+    for nid in nids:
+        node, host = nodes[nid], f"{mpp_host}_{nid}"
+        if (node["role"], node["state"]) != ("batch", "up"):
+            continue
+        whole = bool(node["mode"]) and major != 14
+        segments = machine.segments(node) if per_numa and not whole else 1
+        cpus = node["cores"] * (node["threads"] if major < 18 else 1) // segments
+        values = {"Mom": login, "sharing": "force_exclhost"} | ({"license": "l"} if major != 18 else {})
+        values |= _available(arch="XT", host=host, mem=f"{node['mem_kb'] // segments}kb", ncpus=cpus)
+        values |= _available(PBScrayhost=mpp_host, PBScraynid=nid, vntype="cray_compute")
+        if major < 18 or not node["mode"]:
+            values |= _available(PBScrayorder=order[nid])
+        if major >= 18 and node["mode"]:
+            values |= {"current_aoe": node["mode"]} | _available(hbmem=f"{node['hbm_mb']}mb")
+        if major == 13 and node["mode"] and options["legacy_vntype"] == "mom":
+            values |= _available(vntype="cray_compute_knl")
+        if node["gpu"]:
+            values |= _available(
+                accelerator=True, accelerator_memory="6144mb", accelerator_model=node["gpu"], naccelerators=1
+            )
+        if segments > 1:
+            values["in_multivnode_host"] = "1"
+        suffixed = per_numa and (not whole or (major == 13 and options["xeon_phi_suffix"]))
+        for segment in range(segments):
+            name = f"{host}_{segment}" if suffixed else host
+            own = _available(vnode=name) | (_available(PBScrayseg=segment) if per_numa else {})
+            if node["gpu"] and segment:
+                shared = _available(accelerator_memory=f"@{host}_0", naccelerators=f"@{host}_0")
+                own |= shared | {key.replace("available", "assigned"): value for key, value in shared.items()}
+            yield name, values | own
+
+
+def inventory(store: Store) -> None:
+    """What a MoM start or HUP does: new vnodes appear, unreported ones turn stale, pinned values stay."""
+    reported = {name: host_values(store, name) for name, vnode in store.vnodes.items() if vnode["mom"]["Mom"] == name}
+    if store.cray and reported:
+        reported |= _compute_vnodes(store, next(iter(reported)))
+        keys = {key for values in reported.values() for key in values}
+        for name, kind in (
+            ("PBScrayhost", "string"),
+            ("PBScrayorder", "long"),
+            ("PBScraynid", "string"),
+            ("PBScrayseg", "string"),
+        ):
+            if f"resources_available.{name}" in keys:
+                store.server["resources"].setdefault(name, [kind, "h"])
+        store.write_resourcedef()
+    for name, values in reported.items():
+        vnode = store.vnodes.setdefault(name, {"set": {}, "state": []})
+        vnode["mom"] = values
+    for name, vnode in store.vnodes.items():
+        vnode["state"] = [flag for flag in vnode["state"] if flag != "Stale"] + ([] if name in reported else ["Stale"])

@@ -1,0 +1,172 @@
+"""Creating, changing and deleting vnodes, queues, schedulers and the server's attributes."""
+
+import re
+
+from .. import catalog, mom
+from ..errors import Refused
+from ..store import Store
+from ..values import combine
+from .syntax import Command
+
+Items = list[tuple[str, str, str]]
+_SPELLING = {kind: {name.lower(): name for name in names} for kind, names in catalog.ATTRIBUTES.items()}
+
+
+def run(store: Store, command: Command, name: str) -> None:
+    if command.kind == "node":
+        _node(store, command, name)
+    elif command.kind == "queue":
+        _queue(store, command, name)
+    elif command.kind == "server":
+        _server(store, command.items)
+    else:
+        _sched(store, command, name or "default")
+
+
+def _updated(store: Store, kind: str, current: dict[str, str], items: Items) -> dict[str, str]:
+    """The keys that `items` touch, with their new values; empty means unset."""
+    changes: dict[str, str] = {}
+    for given, operator, text in items:
+        attribute, _, resource = given.partition(".")
+        attribute = _SPELLING[kind].get(attribute.lower(), "")
+        if not attribute:
+            raise Refused(15002)
+        key, value_kind = attribute, catalog.ATTRIBUTES[kind][attribute]
+        if value_kind == "fixed":
+            raise Refused(15003)
+        if value_kind in ("resources", "limits"):
+            found = store.resource(resource)
+            if not found:
+                raise Refused(15035, f"Unknown resource {given}" if store.major >= 18 else None)
+            if attribute == "default_chunk" and "h" not in found[2]:
+                raise Refused(15109, f'"-lresource=" cannot be used with "select" or "place", resource is: {resource}')
+            key, value_kind = f"{attribute}.{found[0]}", "limit" if value_kind == "limits" else found[1]
+        if kind == "node" and resource and text.startswith("@"):
+            if key not in store.vnodes.get(text[1:], {}).get("set", {}):
+                raise Refused(15113, f"indirect target undefined on node for resource: {resource}")
+            value_kind = "string"
+        try:
+            changes[key] = combine(value_kind, changes.get(key, current.get(key, "")), operator, text)
+        except Refused as error:
+            raise Refused(15055, f"{error.message} {key}") if error.code == 15055 else error from None
+    return changes
+
+
+def _merged(current: dict[str, str], changes: dict[str, str]) -> dict[str, str]:
+    return {key: value for key, value in (current | changes).items() if value}
+
+
+def set_on_vnode(store: Store, name: str, items: Items) -> None:
+    vnode = store.vnodes[name]
+    current = vnode["mom"] | vnode["set"]
+    states = [(operator, text) for key, operator, text in items if key == "state"]
+    changes = _updated(store, "node", current, [item for item in items if item[0] != "state"])
+    if "provisioning" in vnode["state"] and (states or {"current_aoe", "resources_available.aoe"} & set(changes)):
+        raise Refused(15147 if states else 15146)
+    if not -1024 <= int(changes.get("Priority") or 0) <= 1023 or any(
+        text not in ("offline", "free") for _, text in states
+    ):
+        raise Refused(15014)
+    if changes.get("queue") and changes["queue"] not in store.server["queues"]:
+        raise Refused(15018)
+    if changes.get("current_aoe") and changes["current_aoe"] not in (current | changes).get(
+        "resources_available.aoe", ""
+    ).split(","):
+        raise Refused(15149)
+    vnode["set"] = _merged(vnode["set"], changes)
+    vnode["mom"] = {key: value for key, value in vnode["mom"].items() if key not in changes}
+    for operator, text in states:
+        offline = ["offline"] if text == "offline" and operator != "-=" else []
+        vnode["state"] = [flag for flag in vnode["state"] if flag != "offline"] + offline
+
+
+def _node(store: Store, command: Command, name: str) -> None:
+    if command.verb == "create":
+        if name in store.vnodes:
+            raise Refused(15063, "Node name already exists")
+        store.vnodes[name] = {"mom": mom.host_values(store, name), "set": {}, "state": []}
+    if name not in store.vnodes:
+        raise Refused(15062)
+    if command.verb == "delete":
+        del store.vnodes[name]
+    else:
+        set_on_vnode(store, name, command.items)
+
+
+def _queue(store: Store, command: Command, name: str) -> None:
+    queues = store.server["queues"]
+    if command.verb == "create":
+        if name in queues:
+            raise Refused(15025)
+        if len(name) > 15:
+            raise Refused(15028)
+    elif name not in queues:
+        raise Refused(15018)
+    if command.verb == "delete":
+        tied = any(vnode["set"].get("queue") == name for vnode in store.vnodes.values())
+        if tied or any(job["queue"] == name for job in store.server["jobs"].values()):
+            raise Refused(15027)
+        del queues[name]
+        return
+    changes = _updated(store, "queue", queues.get(name, {}), command.items)
+    if given := changes.get("queue_type"):
+        changes["queue_type"] = next(
+            (kind for kind in ("Execution", "Route") if kind.lower().startswith(given.lower())), ""
+        )
+        if not changes["queue_type"]:
+            raise Refused(15014)
+    values = _merged(queues.get(name, {}), changes)
+    attributes = {key.partition(".")[0] for key in values}
+    kind = values.get("queue_type")
+    touched = attributes if "queue_type" in changes else attributes & {key.partition(".")[0] for key in changes}
+    if misplaced := touched & {"Execution": catalog.ROUTE_ONLY, "Route": catalog.EXECUTION_ONLY}.get(kind or "", set()):
+        # PBS keeps the attribute that it refuses.
+        if name in queues and "queue_type" not in changes:
+            queues[name] = values
+        raise Refused(15026, f"Warning: type of queue {name} incompatible with attribute {min(misplaced)}")
+    if changes.get("enabled") == "True" and (not kind or (kind == "Route" and "route_destinations" not in values)):
+        raise Refused(15030)
+    if attributes & catalog.OLD_LIMITS and attributes & {"max_run", "max_run_res", "max_queued"}:
+        raise Refused(15141)
+    queues[name] = values
+
+
+def _server(store: Store, items: Items) -> None:
+    changes = _updated(store, "server", store.server["attributes"], items)
+    if changes.get("default_queue") and changes["default_queue"] not in store.server["queues"]:
+        raise Refused(15018)
+    for name in filter(None, changes.get("node_group_key", "").split(",")):
+        found = store.resource(name)
+        if not found or not found[1].startswith("string"):
+            raise Refused(15100 if found else 15035)
+    for entry in filter(None, changes.get("managers", "").split(",")):
+        host = entry.partition("@")[2]
+        if "*" not in host and host != "sdb" and host not in store.vnodes:
+            raise Refused(15008)
+    for word in re.findall(r"[A-Za-z_]\w*", changes.get("job_sort_formula", "")):
+        if not store.resource(word) and word not in (
+            "queue_priority",
+            "job_priority",
+            "eligible_time",
+            "fairshare_perc",
+        ):
+            raise Refused(15124)
+    if nodes := changes.get("resources_default.nodes"):
+        changes["resources_default.nodect"] = nodes.partition(":")[0]
+    defaults = catalog.server_defaults(store.major)
+    for key in ("max_concurrent_provision", "scheduler_iteration"):
+        if changes.get(key) == "":
+            changes[key] = defaults[key]
+    store.server["attributes"] = _merged(store.server["attributes"], changes)
+
+
+def _sched(store: Store, command: Command, name: str) -> None:
+    scheds = store.server["scheds"]
+    if command.verb == "create":
+        scheds[name] = {"sched_host": "sdb", "scheduling": "False", "state": "down"}
+        store.write(
+            catalog.sched_config(store.major, bool(store.cray)), "pbs_home", f"sched_priv_{name}", "sched_config"
+        )
+    if name not in scheds:
+        raise Refused(15211, "Unknown Scheduler")
+    scheds[name] = _merged(scheds[name], _updated(store, "sched", scheds[name], command.items))

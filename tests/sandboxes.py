@@ -1,0 +1,69 @@
+"""Makes sandboxes for tests and talks to them as an admin would."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from simulator.create import create
+
+ROOT = Path(__file__).resolve().parent.parent
+RECORDINGS = ROOT / "tests" / "recordings"
+SAMPLES = ROOT.parent / "shared" / "samples"
+
+
+def recording(name):
+    return [json.loads(line) for line in (RECORDINGS / name).read_text().splitlines()]
+
+
+class Sandbox:
+    def __init__(self, root, pbs="23.06.06", **given):
+        self.root = Path(root)
+        spec = {"pbs": pbs, "xeon": "", "xeon_phi": "", "hosts": [], "from": str(given.pop("snapshot", ""))}
+        spec |= {"legacy_vntype": "mom", "xeon_phi_suffix": True, "reboot_seconds": 0}
+        create(str(root), spec | given)
+        self.home = self.root / "pbs_home"
+        self.sched_config = self.home / "sched_priv" / "sched_config"
+
+    @classmethod
+    def recorded_machine(cls, root, pbs="23.06.06"):
+        """The machine of tests/recordings/README.md."""
+        box = cls(root, pbs, xeon="8-13,20", xeon_phi="40-47")
+        for change in ("20 --gpu Tesla_K20X", "12,45 --state down", "13,46 --role interactive", "43-44 --mode snc4_0"):
+            box.control("node", *change.split())
+        box.qmgr("delete node @default", "create node login1")
+        box.control("hup")
+        return box
+
+    def call(self, command, *args, stdin=""):
+        return subprocess.run([self.root / "bin" / command, *args], input=stdin, capture_output=True, text=True)
+
+    def run(self, command, *args, stdin=""):
+        reply = self.call(command, *args, stdin=stdin)
+        assert reply.returncode == 0, reply.stdout + reply.stderr
+        return reply.stdout
+
+    def control(self, *args):
+        return self.run("sandbox", *args)
+
+    def qmgr(self, *commands):
+        return self.run("qmgr", "-a", stdin="".join(f"{command}\n" for command in commands))
+
+    def vnodes(self):
+        """Each vnode's values, without the resources_available. prefix."""
+        blocks = (block.splitlines() for block in self.run("pbsnodes", "-av").split("\n\n") if block)
+        return {
+            name: dict(line.lstrip().removeprefix("resources_available.").split(" = ", 1) for line in lines)
+            for name, *lines in blocks
+        }
+
+    def having(self, key):
+        return {name: values[key] for name, values in self.vnodes().items() if key in values}
+
+    def log(self, name):
+        path = self.root / f"{name}.log"
+        return path.read_text().splitlines() if path.exists() else []
+
+    def configuration(self):
+        """All that an admin can set, to compare before and after."""
+        printed = self.qmgr("print server", "list sched", "list pbshook") + self.call("qmgr", "-c", "print hook").stdout
+        return sorted(printed.splitlines()), self.vnodes(), self.sched_config.read_bytes()
