@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
 
 from simulator.create import create
@@ -9,6 +10,7 @@ from simulator.create import create
 ROOT = Path(__file__).resolve().parent.parent
 RECORDINGS = ROOT / "tests" / "recordings"
 SAMPLES = ROOT.parent / "shared" / "samples"
+VERSIONS = ("13.0.406", "14.1.2", "18.1.4", "23.06.06")
 
 
 def recording(name):
@@ -66,4 +68,17 @@ class Sandbox:
     def configuration(self):
         """All that an admin can set, to compare before and after."""
         printed = self.qmgr("print server", "list sched", "list pbshook") + self.call("qmgr", "-c", "print hook").stdout
-        return sorted(printed.splitlines()), self.vnodes(), self.sched_config.read_bytes()
+        return sorted(printed.replace(str(self.root), "").splitlines()), self.vnodes(), self.sched_config.read_bytes()
+
+    def hups(self):
+        time.sleep(0.3)  # the scheduler handles a signal between two sleeps
+        return len(self.log("sched_hups"))
+
+    def hook(self, name):
+        kind = "pbshook" if name.startswith("PBS") else "hook"
+        lines = self.call("qmgr", "-c", f"list {kind} {name}").stdout.splitlines()
+        return dict(line.strip().split(" = ", 1) for line in lines if " = " in line)
+
+    def add_hook(self, name, event, body="import pbs\n"):
+        self.qmgr(f"create hook {name} event = {event}")
+        self.run("qmgr", "-c", f"import hook {name} application/x-python default -", stdin=body)

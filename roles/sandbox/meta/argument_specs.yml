@@ -50,6 +50,4 @@ argument_specs:
     description: Does what installing the newer packages and restarting does, losses included.
     options:
       sandbox_dir: *dir
-      sandbox_pbs:
-        <<: *pbs
-        description: The version to upgrade to. By default the newest.
+      sandbox_pbs: *pbs

@@ -12,7 +12,12 @@ def path(store: Store, name: str, suffix: str) -> str:
 
 
 def encoded(text: str) -> str:
-    return base64.b64encode(text.encode(errors="surrogateescape")).decode() + "\n" if text else ""
+    data = text.encode(errors="surrogateescape")
+    return "".join(base64.b64encode(data[start : start + 512]).decode() + "\n" for start in range(0, len(data), 512))
+
+
+def decoded(text: str) -> str:
+    return b"".join(map(base64.b64decode, text.split())).decode(errors="surrogateescape")
 
 
 def save(store: Store, name: str, hook: dict[str, str]) -> None:

@@ -1,6 +1,5 @@
 """Fills a new sandbox from a snapshot of a real complex."""
 
-import base64
 import os
 import re
 from typing import Any
@@ -85,7 +84,7 @@ def _hooks(store: Store, hooks: dict[str, dict[str, str]], printed: str) -> None
         r"^import hook (\S+) application/x-(\w+) base64 -\n((?:.+\n)*)", printed, re.M
     ):
         store.write(
-            base64.b64decode(data).decode(errors="surrogateescape"),
+            hook_files.decoded(data),
             hook_files.path(store, name, "PY" if content == "python" else "CF"),
         )
 

@@ -1,6 +1,5 @@
 """Creating, changing, importing and exporting hooks."""
 
-import base64
 import os
 import sys
 import time
@@ -52,6 +51,10 @@ def _set(store: Store, name: str, hook: dict[str, str], key: str, operator: str,
         raise hook_error(f"unknown hook attribute '{key}'")
     if key == "event":
         value = _events(store, name, hook, operator, value)
+        if "periodic" not in value:
+            hook["freq"] = ""
+        if not {"execjob_begin", "execjob_prologue", "exechost_startup"} & set(value.split(",")):
+            hook["fail_action"] = "none"
     elif key in ("enabled", "debug"):
         value = str(value.lower() in ("true", "t", "y", "1")).lower()
         if key == "enabled" and value == "false" and hook["type"] == "pbs":
@@ -99,7 +102,7 @@ def _transfer(store: Store, command: Command, name: str, lines: Iterator[str]) -
     else:
         text = "".join(takewhile(str.strip, lines) if encoding == "base64" else lines)
     if encoding == "base64":
-        text = base64.b64decode(text).decode(errors="surrogateescape")
+        text = hook_files.decoded(text)
     # The versions that embed Python 2 accept code that this interpreter cannot judge.
     if is_body and store.major >= 20:
         try:

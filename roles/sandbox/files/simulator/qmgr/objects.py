@@ -154,9 +154,16 @@ def _server(store: Store, items: Items) -> None:
     if nodes := changes.get("resources_default.nodes"):
         changes["resources_default.nodect"] = nodes.partition(":")[0]
     defaults = catalog.server_defaults(store.major)
-    for key in ("max_concurrent_provision", "scheduler_iteration"):
-        if changes.get(key) == "":
-            changes[key] = defaults[key]
+    returning = {"max_concurrent_provision", "scheduler_iteration"}
+    if store.major >= 20:
+        returning = defaults.keys() - {
+            "default_queue",
+            "default_chunk.ncpus",
+            "node_fail_requeue",
+            "max_job_sequence_id",
+            "restrict_res_to_release_on_suspend",
+        }
+    changes |= {key: defaults[key] for key in returning if changes.get(key) == ""}
     store.server["attributes"] = _merged(store.server["attributes"], changes)
 
 
@@ -169,4 +176,5 @@ def _sched(store: Store, command: Command, name: str) -> None:
         )
     if name not in scheds:
         raise Refused(15211, "Unknown Scheduler")
-    scheds[name] = _merged(scheds[name], _updated(store, "sched", scheds[name], command.items))
+    changed = _merged(scheds[name], _updated(store, "sched", scheds[name], command.items))
+    scheds[name] = catalog.sched_defaults(store.major) | changed

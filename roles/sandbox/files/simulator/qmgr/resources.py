@@ -35,7 +35,7 @@ def run(store: Store, command: Command, name: str) -> None:
             for where, values in _holders(store):
                 if _keys(values, name):
                     raise Refused(15174, f"Resource busy on {where}")
-        store.server["resources"][name] = [new_kind, "".join(sorted(set(new_flag), key="hqnfmir".index))]
+        store.server["resources"][name] = [new_kind, "".join(sorted(set(new_flag), key="hqnfirm".index))]
     store.write_resourcedef()
 
 

@@ -1,0 +1,5 @@
+---
+pbs_server:
+  hosts:
+    head:
+      ansible_become: true

@@ -1,0 +1,3 @@
+import pbs
+
+pbs.logmsg(pbs.LOG_DEBUG, "job submitted by " + pbs.event().requestor)

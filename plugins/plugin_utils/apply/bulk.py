@@ -1,0 +1,79 @@
+"""Sets values on many vnodes through one run of a periodic server hook."""
+
+import os
+import shlex
+
+from ..hooks.render import PREFIX, render
+from ..plan.model import Command, VnodeWrite
+from ..read.live import HOME
+from ..shell import feeding
+from ..state.model import AVAILABLE, State, is_stale
+from ..state.values import typed
+from .script import Task, qmgr_input
+
+HOOK = PREFIX + "bulk"
+FIRST_VERSION = 18
+DEADLINE_SECONDS = 60
+
+
+def request_seconds(have: State) -> float:
+    """From OpenPBS 22 each request that changes a vnode saves all of them."""
+    return 0.002 + (0.0002 * len(have.vnodes) if have.major >= 22 else 0)
+
+
+def hook_seconds(have: State) -> float:
+    return 2 + 0.0009 * len(have.vnodes)
+
+
+def split(have: State, write: VnodeWrite) -> tuple[VnodeWrite, VnodeWrite]:
+    """What the hook can set, and the rest. Values unset by a hook come back at the next restart."""
+    live = not any(is_stale(have.vnodes[name]) for name in write.names) if "state" in write.values else True
+    safe = {
+        key: text
+        for key, text in write.values.items()
+        if text is not None
+        and (
+            key.startswith(AVAILABLE)
+            or key in ("Priority", "provision_enable", "current_aoe", "comment")
+            or (key, text, live) == ("state", "offline", True)
+        )
+    }
+    rest = {key: text for key, text in write.values.items() if key not in safe}
+    return VnodeWrite(write.names, safe, write.kinds), VnodeWrite(write.names, rest, write.kinds)
+
+
+def task(have: State, writes: list[VnodeWrite]) -> Task:
+    """The hook acts only on a ticket that names this script's process, so it is safe to abandon."""
+    ticket = f"{have.files[HOME].decode()}/hpcops/bulk-{os.urandom(8).hex()}"
+    rows = [
+        (" ".join(write.names), [_row(key, write.kinds[key], str(text)) for key, text in write.values.items()])
+        for write in writes
+    ]
+    patience = int(DEADLINE_SECONDS + 10 * hook_seconds(have))
+    commands = [
+        Command(f"create hook {HOOK} enabled = false, event = periodic, freq = 1, alarm = {patience}"),
+        Command(
+            f"import hook {HOOK} application/x-python base64 -",
+            render({"ticket": ticket, "deadline_seconds": DEADLINE_SECONDS, "writes": rows}, "bulk"),
+        ),
+        Command(f"set hook {HOOK} enabled = true"),
+    ]
+    # Deleting the hook before the server has saved would discard everything, so wait until its last value shows.
+    key, text = list(writes[-1].values.items())[-1]
+    shown = f'timeout {patience} "$PBS_EXEC"/bin/pbsnodes -v {shlex.quote(writes[-1].names[-1])} | grep -qxF {shlex.quote(f"     {key} = {text}")}'
+    statements = [
+        f"ticket={shlex.quote(ticket)}",
+        'rm -f "$work"/bulk-*',
+        'echo $$ > "$ticket"',
+        feeding(qmgr_input(commands), 'emit qmgr limited "$PBS_EXEC"/bin/qmgr -a', "; started=$?"),
+        f"end=$(($(date +%s) + {patience}))",
+        f'while [ $started = 0 ] && [ "$(date +%s)" -lt $end ]; do [ -e "$ticket.over" ] && break; {shown} && break; sleep 0.1; done',
+        'rm -f "$ticket"*',
+        "[ $started = 0 ] || exit",
+        f'emit qmgr timeout {patience} "$PBS_EXEC"/bin/qmgr -c "delete hook {HOOK}" || exit',
+    ]
+    return Task(statements, hook_seconds(have))
+
+
+def _row(key: str, kind: str, text: str) -> tuple[str, str, object]:
+    return key, kind, typed(kind, text) if kind in ("long", "float", "boolean") else text

@@ -1,0 +1,108 @@
+"""Read, plan, apply, and read again until nothing is left to plan."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import PbsError
+from ..plan.model import Plan
+from ..plan.planner import make_plan, needs_workload
+from ..read.source import LiveSource, Source
+from ..state.model import State
+from ..want.model import Wanted
+from . import bulk
+from .writer import Writer
+
+Describe = Callable[[State], Wanted]
+
+
+@dataclass
+class Converger:
+    """Gathers the outcome of one or more convergences. `have` is the complex as it was last read."""
+
+    source: Source
+    check: bool
+    say: Callable[[str], None]
+    method: str = "auto"
+    before_first_write: Callable[[Wanted], None] | None = None
+    done: Plan = field(default_factory=Plan)
+    have: State | None = None
+
+    def state(self) -> State:
+        self.have = self.have or self.source.read()
+        return self.have
+
+    def plan(self, describe: Describe) -> tuple[Wanted, Plan]:
+        wanted = describe(self.state())
+        if needs_workload(wanted):
+            self.source.add_workload(wanted.have)
+        return wanted, make_plan(wanted)
+
+    def converge(self, describe: Describe) -> None:
+        wanted, plan = self.plan(describe)
+        self.done.notes += plan.notes
+        if plan.steps and not self.check:
+            self._apply(describe, wanted, plan)
+        self.done.steps += plan.steps
+        self.done.diff += plan.diff
+
+    def writer(self) -> Writer:
+        if not isinstance(self.source, LiveSource):
+            raise PbsError("A snapshot cannot be changed: run with --check, or without pbs_snapshot.")
+        if self.method == "bulk" and self.state().major < bulk.FIRST_VERSION:
+            raise PbsError(
+                f"pbs_write_method: bulk needs periodic server hooks, which PBS has from {bulk.FIRST_VERSION}.1"
+            )
+        return Writer(self.source.server, self.state(), self.say, self.method)
+
+    def _apply(self, describe: Describe, wanted: Wanted, plan: Plan) -> None:
+        writer, problem = self.writer(), ""
+        if self.before_first_write:
+            self.before_first_write(wanted)
+            self.before_first_write = None
+        try:
+            writer.write(plan.steps)
+        except PbsError as error:
+            problem = str(error)
+        self.done.notes += writer.notes
+        self.have = None
+        try:
+            _, left = self.plan(describe)
+        except PbsError as error:
+            raise PbsError(
+                f"{problem} What was applied is unknown, since reading back failed: {error} Run again to finish.".strip(),
+                changed=True,
+            ) from None
+        self.done.notes += left.notes
+        if left.steps:
+            if not problem and writer.used_bulk:
+                problem = f"The server's log may say why the hook {bulk.HOOK} was refused; pbs_write_method: qmgr does without it."
+            raise _incomplete(
+                problem or "PBS took the commands, but does not show all that they asked for.",
+                self.done.diff + plan.diff,
+                left.diff,
+            )
+
+    def result(self) -> dict[str, Any]:
+        text = "".join(f"{line}\n" for line in self.done.diff)
+        result = {
+            "changed": bool(self.done.steps),
+            "commands": self.done.commands(),
+            "notes": list(dict.fromkeys(self.done.notes)),
+        }
+        return result | ({"diff": {"prepared": text}} if text else {})
+
+
+def _incomplete(problem: str, planned: list[str], left: list[str]) -> PbsError:
+    remaining = set(left)
+    applied = [line for line in planned if line not in remaining]
+    parts = (
+        f"{title}:\n  " + "\n  ".join(lines or ["nothing"])
+        for title, lines in (("Applied", applied), ("Not applied", left))
+    )
+    return PbsError(
+        "\n".join([problem, *parts, "Running again finishes the job."]),
+        changed=bool(applied),
+        applied=applied,
+        not_applied=left,
+    )

@@ -1,0 +1,110 @@
+"""Carries out a plan's steps on the server, in as few remote executions as showing progress allows."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..errors import PbsError
+from ..plan.model import Command, FileWrite, Step, VnodeWrite
+from ..read.live import LAST_WRITER, Server
+from ..state.model import State
+from . import bulk, script
+from .script import Task
+
+METHODS = ("auto", "qmgr", "bulk")
+_SECONDS_BETWEEN_REPORTS = 15
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 120
+        else f"{seconds / 60:.0f} min"
+        if seconds < 7200
+        else f"{seconds / 3600:.1f} h"
+    )
+
+
+@dataclass
+class Writer:
+    server: Server
+    have: State
+    say: Callable[[str], None]
+    method: str = "auto"
+
+    def __post_init__(self) -> None:
+        self._last_writer = self.have.files.get(LAST_WRITER, b"").decode(errors="replace").strip()
+        self.notes: list[str] = []
+        self.used_bulk = False
+
+    def write(self, steps: list[Step]) -> None:
+        tasks = [script.can_signal(step) for step in steps if isinstance(step, FileWrite) and step.sched]
+        for kind, alike in groupby(steps, type):
+            run = list(alike)
+            if kind is VnodeWrite:
+                tasks += self._vnode_tasks([step for step in run if isinstance(step, VnodeWrite)])
+            tasks += self._qmgr_tasks([step for step in run if isinstance(step, Command)])
+            tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
+        self._run(tasks)
+
+    def _qmgr_tasks(self, commands: list[Command]) -> list[Task]:
+        tasks, start, seconds = [], 0, 0.0
+        for end, command in enumerate(commands, 1):
+            seconds += bulk.request_seconds(self.have) if command.line.split(None, 2)[1] == "node" else 0.002
+            if seconds >= _SECONDS_BETWEEN_REPORTS or end == len(commands):
+                tasks.append(script.qmgr(commands[start:end], seconds))
+                start, seconds = end, 0.0
+        return tasks
+
+    def _vnode_tasks(self, writes: list[VnodeWrite]) -> list[Task]:
+        parts = [bulk.split(self.have, write) for write in writes]
+        in_bulk = [part for part, _ in parts if part.values]
+        rest = [part for _, part in parts if part.values]
+        saved_seconds = (_requests(writes) - _requests(rest)) * bulk.request_seconds(self.have)
+        pays = self.method == "bulk" or (self.method == "auto" and saved_seconds > 1.5 * bulk.hook_seconds(self.have))
+        self.used_bulk = bool(in_bulk) and pays and self.have.major >= bulk.FIRST_VERSION
+        commands = []
+        for write in rest if self.used_bulk else writes:
+            lines = [line.partition("\0") for line in write.lines("\0")]
+            commands += [Command(head + name + tail) for name in write.names for head, _, tail in lines]
+        return ([bulk.task(self.have, in_bulk)] if self.used_bulk else []) + self._qmgr_tasks(commands)
+
+    def _run(self, tasks: list[Task]) -> None:
+        total = sum(task.seconds for task in tasks)
+        if total > _SECONDS_BETWEEN_REPORTS:
+            self.say(
+                f"Writing will take about {duration(total)}, and the server answers slowly meanwhile. It is safe to interrupt."
+            )
+        started, done = time.monotonic(), 0.0
+        while tasks:
+            batch: list[Task] = []
+            while tasks and (sum(task.seconds for task in batch) < _SECONDS_BETWEEN_REPORTS or tasks[0].seconds < 1):
+                batch.append(tasks.pop(0))
+            self._execute([statement for task in batch for statement in task.statements])
+            done += sum(task.seconds for task in batch)
+            if tasks:
+                self.say(
+                    f"{done / total:.0%} written, about {duration((time.monotonic() - started) * (total - done) / done)} to go"
+                )
+
+    def _execute(self, statements: list[str]) -> None:
+        writer = os.urandom(8).hex()
+        replies = self.server.run(*script.claim(self._last_writer, writer), *statements)
+        self._last_writer = writer
+        for name, reply in replies.items():
+            if name == "claim" and reply.status == script.ANOTHER_WRITER:
+                raise PbsError(
+                    "Another run of this collection is writing to the complex, or has since this one read it."
+                )
+            if reply.status:
+                raise PbsError(f"{name}: {reply.problem}")
+            if reply.output.strip() == script.NOT_RUNNING:
+                self.notes.append(
+                    f"Scheduler {name[4:]} is not running on this host; it reads the new sched_config at its next start or HUP"
+                )
+
+
+def _requests(writes: list[VnodeWrite]) -> int:
+    return sum(len(write.names) * len(write.lines("")) for write in writes)

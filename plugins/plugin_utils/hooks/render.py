@@ -1,0 +1,55 @@
+"""The collection's own hooks: plain Python from bodies/, with their settings as one block of data."""
+
+import ast
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from ..state.model import State
+
+PREFIX = "hpcops_"
+_HERE = Path(__file__).parent
+_IMPORT = re.compile(r"^from \.(\w+) import .*\n", re.M)
+_BEGIN, _END = "\nSETTINGS = {\n", "\n}  # end of settings\n"
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True)
+    # A literal in ASCII means the same to Python 2 and 3, whatever text it holds.
+    environment.filters["literal"] = ascii
+    return environment.from_string((_HERE / "hook.py.j2").read_text())
+
+
+def _plain(value: object) -> object:
+    """Without Ansible's subclasses, whose repr is not ours to rely on."""
+    if isinstance(value, dict):
+        return {_plain(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return "".join(value) if isinstance(value, str) else value
+
+
+def _sources(body: str) -> list[str]:
+    """A hook is one file, so the bodies that it imports are put before it."""
+    text = (_HERE / "bodies" / f"{body}.py").read_text()
+    return [source for shared in _IMPORT.findall(text) for source in _sources(shared)] + [_IMPORT.sub("", text)]
+
+
+def render(settings: dict[str, Any], body: str = "") -> bytes:
+    """Without a body, it only holds the settings."""
+    return _template().render(settings=_plain(settings), sources=_sources(body) if body else []).encode()
+
+
+def installed_settings(have: State, name: str) -> dict[str, Any]:
+    """The settings with which one of our hooks was installed; empty if it is not there."""
+    text = have.hooks[name].body.decode(errors="replace") if name in have.hooks else ""
+    block = text.partition(_BEGIN)[2].partition(_END)[0]
+    try:
+        settings: dict[str, Any] = ast.literal_eval("{" + block + "}")
+    except (SyntaxError, ValueError, TypeError):
+        return {}
+    return settings

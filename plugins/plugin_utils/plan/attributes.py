@@ -1,0 +1,31 @@
+"""Compares an object's attributes by what they mean."""
+
+from collections.abc import Collection
+
+from ..state import catalog
+from ..state.model import Values
+from ..state.values import same
+from ..want.model import Changes, Wanted
+from .model import Plan, assignments, change_text
+
+
+def differing(wanted: Wanted, kind: str, have: Values, changes: Changes, wiped: Collection[str] = ()) -> Changes:
+    """`wiped` names the resources whose values an earlier step of the plan removes."""
+    fallbacks = catalog.fallbacks(kind, wanted.schema.major)
+    found = {}
+    for key, text in changes.items():
+        value_kind = wanted.schema.kind_of(kind, key)
+        old = None if key.partition(".")[2] in wiped else have.get(key)
+        if not same(value_kind, old, text) and not (text is None and same(value_kind, old, fallbacks.get(key))):
+            found[key] = text
+    return found
+
+
+def plan_attributes(
+    plan: Plan, wanted: Wanted, kind: str, target: str, have: Values, changes: Changes, wiped: Collection[str] = ()
+) -> None:
+    found = differing(wanted, kind, have, changes, wiped)
+    # Unsetting first lets a queue change its type or its style of limits.
+    for key, text in sorted(found.items(), key=lambda change: (change[1] is not None, change[0] != "queue_type")):
+        lines = assignments(target, {key: text}, {key: wanted.schema.kind_of(kind, key)})
+        plan.add(f"~ {target}: {change_text(key, have.get(key), text)}", *lines)

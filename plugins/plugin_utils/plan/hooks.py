@@ -1,0 +1,115 @@
+"""Plans hooks. A configuration may hold secrets, so only the fact that it changes is shown."""
+
+import difflib
+import json
+
+from ..errors import PbsError
+from ..hooks.render import PREFIX
+from ..read import layout
+from ..state import catalog
+from ..state.model import PROVISION_LINE, Hook
+from ..want.hooks import clean_body
+from ..want.model import Wanted, WantedHook
+from .attributes import differing
+from .model import Command, FileWrite, Plan, assignments, change_text
+
+_NEW = catalog.fallbacks("hook", 0)
+
+
+def _target(name: str) -> str:
+    return f"pbshook {name}" if name.startswith("PBS") else f"hook {name}"
+
+
+def plan_journal(plan: Plan, wanted: Wanted) -> None:
+    if wanted.journal:
+        name, hook = wanted.journal
+        _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hook)
+
+
+def plan_journal_close(plan: Plan, wanted: Wanted) -> None:
+    if wanted.journal:
+        name, written = wanted.journal
+        if wanted.hooks[name].absent:
+            plan.add(f"- hook {name}", f"delete hook {name}")
+        else:
+            _plan_hook(plan, wanted, name, Hook(_NEW, written.body or b""), wanted.hooks[name])
+
+
+def _ordinary(wanted: Wanted) -> dict[str, WantedHook]:
+    return {name: hook for name, hook in wanted.hooks.items() if not wanted.journal or name != wanted.journal[0]}
+
+
+def plan_hooks(plan: Plan, wanted: Wanted) -> None:
+    hooks = _ordinary(wanted)
+    claimants = [name for name, hook in hooks.items() if hook.attributes.get("event") == "provision"]
+    if len(claimants) > 1:
+        raise PbsError(
+            f"{hooks[claimants[1]].source}: {claimants[0]} has the provision event too, and PBS allows one such hook"
+        )
+    for name, hook in hooks.items():
+        if not hook.absent and name not in claimants:
+            _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hook)
+    for name in claimants:
+        _free_provision_event(plan, wanted, name)
+        _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hooks[name])
+
+
+def _free_provision_event(plan: Plan, wanted: Wanted, claimant: str) -> None:
+    """Only one hook can have it, now and when the server next loads the hook files."""
+    have = wanted.have
+    for name, hook in have.hooks.items():
+        planned = wanted.hooks.get(name, WantedHook(""))
+        if name == claimant or "provision" not in hook.events or "event" in planned.attributes:
+            continue
+        if not (hook.builtin or planned.absent):
+            raise PbsError(
+                f"{wanted.hooks[claimant].source}: the hook {name} has the provision event, and PBS allows one such hook"
+            )
+        plan.add(f"~ hook {name}: gives the provision event to {claimant}", f"unset {_target(name)} event")
+    for name in have.provision_hook_files():
+        if name != claimant and name not in have.hooks:
+            old = have.hook_files[name]
+            step = FileWrite(f"{layout.HOOK_FILES}{name}.HK", old, PROVISION_LINE.sub(b"", old))
+            plan.add(f"~ hook {name}: did not load, and its file no longer claims the provision event", step)
+
+
+def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: WantedHook) -> None:
+    """The events come last, so that a new hook never runs half made."""
+    target, old = _target(name), have or Hook(_NEW)
+    steps: list[Command | str] = [] if have else [f"create hook {name}"]
+    parts, body_diff = [], []
+    if hook.config is not None and _config_meaning(hook.config) != _config_meaning(old.config):
+        parts.append("configuration (not shown)")
+        steps.append(Command(f"import {target} application/x-config base64 -", hook.config))
+    if hook.body is not None and clean_body(hook.body) != clean_body(old.body):
+        parts.append("body")
+        steps.append(Command(f"import {target} application/x-python base64 -", hook.body))
+        if old.body and not name.startswith(PREFIX):
+            sides = (body.decode(errors="replace").splitlines() for body in (old.body, hook.body))
+            body_diff = [f"    {line}" for line in list(difflib.unified_diff(*sides, n=1, lineterm=""))[2:]]
+    found = differing(wanted, "hook", old.attributes, hook.attributes)
+    parts += [change_text(key, old.attributes.get(key) if have else None, text) for key, text in found.items()]
+    triggers = {key: found.pop(key) for key in ("event", "freq", "fail_action") if key in found}
+    steps += assignments(target, found, {}) + assignments(target, triggers, {})
+    if steps:
+        plan.add(
+            f"{'~' if have else '+'} hook {name}: {', '.join(parts)}" + (hook.remark and f"; {hook.remark}"), *steps
+        )
+        plan.diff += body_diff
+
+
+def _config_meaning(config: bytes) -> object:
+    try:
+        return json.dumps(json.loads(config), sort_keys=True)
+    except ValueError:
+        return config
+
+
+def plan_deletions(plan: Plan, wanted: Wanted) -> None:
+    have = wanted.have
+    for name, hook in _ordinary(wanted).items():
+        if hook.absent and name in have.hooks:
+            plan.add(f"- hook {name}", f"delete hook {name}")
+        elif hook.absent and name in have.hook_files:
+            # It did not load, so qmgr can remove its files only by way of a new hook of that name.
+            plan.add(f"- hook {name}, which did not load", f"create hook {name}", f"delete hook {name}")

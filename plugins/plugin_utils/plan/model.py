@@ -1,0 +1,99 @@
+"""A plan: the steps that turn what a complex has into what is wanted, each with its line for people."""
+
+from dataclasses import dataclass, field
+
+from ..ranges import fold_names
+from ..state.values import LONGEST_TEXT, is_list
+from ..want.model import Changes
+
+
+@dataclass(frozen=True)
+class Command:
+    """One line for qmgr. An import's content follows it, and is never shown."""
+
+    line: str
+    content: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class VnodeWrite:
+    names: list[str]
+    values: Changes
+    kinds: dict[str, str]
+
+    def lines(self, name: str) -> list[str]:
+        return assignments(f"node {name}", self.values, self.kinds)
+
+
+@dataclass(frozen=True)
+class FileWrite:
+    """`path` is absolute, or starts at PBS_HOME. `sched` names the scheduler to HUP afterwards."""
+
+    path: str
+    old: bytes
+    new: bytes
+    sched: str = ""
+
+
+Step = Command | VnodeWrite | FileWrite
+
+
+@dataclass
+class Plan:
+    steps: list[Step] = field(default_factory=list)
+    diff: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, text: str, *steps: Step | str) -> None:
+        self.diff += [text] if text else []
+        self.steps += [Command(step) if isinstance(step, str) else step for step in steps]
+
+    def commands(self) -> list[str]:
+        """The qmgr commands, with a range in place of a command for each vnode."""
+        lines = []
+        for step in self.steps:
+            if isinstance(step, Command):
+                lines.append(step.line)
+            elif isinstance(step, VnodeWrite):
+                lines += step.lines(fold_names(step.names))
+        return lines
+
+
+def quoted(text: str) -> str:
+    if text.replace("_", "").replace(":", "").isalnum():
+        return text
+    return f"'{text}'" if '"' in text else f'"{text}"'
+
+
+def assignments(target: str, values: Changes, kinds: dict[str, str]) -> list[str]:
+    """The fewest qmgr lines that give `target` these values, in their order."""
+    unset = [key for key, text in values.items() if text is None and key != "state"]
+    lines = [f"unset {target} {', '.join(unset)}"] if unset else []
+    start = len(lines)
+    for key, text in values.items():
+        if key == "state":
+            # = would also wipe the states that PBS itself keeps.
+            parts = ["state += offline" if text == "offline" else "state -= offline"]
+        else:
+            pieces = [] if text is None else _pieces(text) if is_list(kinds.get(key, "")) else [text]
+            parts = [f"{key} {'+=' if position else '='} {quoted(piece)}" for position, piece in enumerate(pieces)]
+        for part in parts:
+            if len(lines) > start and len(parts) == 1 and len(lines[-1]) + len(part) < LONGEST_TEXT:
+                lines[-1] += f", {part}"
+            else:
+                lines.append(f"set {target} {part}")
+    return lines
+
+
+def _pieces(text: str) -> list[str]:
+    pieces = []
+    while len(text) > LONGEST_TEXT and (cut := text.rfind(",", 0, LONGEST_TEXT + 1)) > 0:
+        pieces.append(text[:cut])
+        text = text[cut + 1 :]
+    return [*pieces, text]
+
+
+def change_text(key: str, old: str | None, new: str | None) -> str:
+    if new is None:
+        return f"{key} unset (was {old})"
+    return f"{key} = {new}" + ("" if old is None else f" (was {old})")

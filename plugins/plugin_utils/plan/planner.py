@@ -1,0 +1,35 @@
+"""The one planner: a pure function from what is wanted to ordered steps. It raises PbsError for what PBS would refuse."""
+
+from ..apply.bulk import HOOK as BULK_HOOK
+from ..want.model import Wanted
+from . import hooks, queues, resources, sched_files, vnodes
+from .attributes import plan_attributes
+from .model import Plan
+
+
+def make_plan(wanted: Wanted) -> Plan:
+    """Each step needs only those before it, and a complex is safe to use between any two."""
+    plan, have = Plan(), wanted.have
+    queues.check(wanted)
+    if BULK_HOOK in have.hooks:
+        plan.add(f"- hook {BULK_HOOK}, left by an interrupted run", f"delete hook {BULK_HOOK}")
+    hooks.plan_journal(plan, wanted)
+    wiped = resources.plan_definitions(plan, wanted)
+    sched_files.plan_files(plan, wanted)
+    queues.plan_definitions(plan, wanted, wiped)
+    hooks.plan_hooks(plan, wanted)
+    vnodes.plan_vnodes(plan, wanted, wiped)
+    queues.plan_opening(plan, wanted)
+    plan_attributes(plan, wanted, "server", "server", have.server, wanted.server, wiped)
+    plan_attributes(plan, wanted, "sched", "sched", have.sched, wanted.sched, wiped)
+    hooks.plan_deletions(plan, wanted)
+    queues.plan_deletions(plan, wanted)
+    resources.plan_deletions(plan, wanted)
+    hooks.plan_journal_close(plan, wanted)
+    plan.notes = list(dict.fromkeys(wanted.notes))
+    return plan
+
+
+def needs_workload(wanted: Wanted) -> bool:
+    """Jobs can stand in the way only of deleting or redefining something."""
+    return bool(resources.redefined(wanted)) or not wanted.absent_queues.isdisjoint(wanted.have.queues)

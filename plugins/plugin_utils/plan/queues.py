@@ -1,0 +1,84 @@
+"""Plans queues: defined first, opened to jobs once their vnodes are ready, deleted last."""
+
+from ..errors import PbsError
+from ..ranges import fold_names
+from ..state import catalog
+from ..state.model import Values, items
+from ..want.model import Changes, Wanted
+from .attributes import differing, plan_attributes
+from .model import Plan
+
+
+def check(wanted: Wanted) -> None:
+    for name, changes in wanted.queues.items():
+        values = wanted.queue(name)
+        changed = differing(wanted, "queue", wanted.have.queues.get(name, {}), changes)
+        _check_limits_and_grouping(wanted, f"pbs_queues.{name}", values, changed)
+        routes = values.get("queue_type") == "Route"
+        present = _attributes(values) if "queue_type" in changed else _attributes(changed)
+        if misplaced := present & (catalog.EXECUTION_ONLY if routes else catalog.ROUTE_ONLY):
+            raise PbsError(
+                f"pbs_queues.{name}: {'a routing' if routes else 'an execution'} queue cannot have {min(misplaced)}"
+            )
+        if routes and changed and values.get("enabled") == "True" and "route_destinations" not in values:
+            raise PbsError(f"pbs_queues.{name}: a routing queue needs route_destinations before it is enabled")
+        for destination in items(changed.get("route_destinations")):
+            if "@" not in destination and destination not in wanted.queue_names():
+                raise PbsError(f"pbs_queues.{name}.route_destinations: there is no queue {destination}")
+    changed = differing(wanted, "server", wanted.have.server, wanted.server)
+    _check_limits_and_grouping(wanted, "pbs_server_attributes", wanted.server_values(), changed)
+    if changed.get("default_queue") and changed["default_queue"] not in wanted.queue_names():
+        raise PbsError(f"pbs_server_attributes.default_queue: there is no queue {changed['default_queue']}")
+
+
+def _attributes(values: Changes | Values) -> set[str]:
+    return {key.partition(".")[0] for key, text in values.items() if text is not None}
+
+
+def _check_limits_and_grouping(wanted: Wanted, source: str, values: Values, changed: Changes) -> None:
+    old, new = _attributes(values) & catalog.OLD_LIMITS, _attributes(values) & catalog.NEW_LIMITS
+    if old and new and _attributes(changed) & (old | new):
+        raise PbsError(f"{source}: PBS cannot mix the old style of limit, {min(old)}, with the new, {min(new)}")
+    for name in items(changed.get("node_group_key")):
+        resource = wanted.schema.find(name)
+        if not resource or not resource.type.startswith("string"):
+            raise PbsError(f"{source}.node_group_key: {name} is no resource of type string or string_array")
+
+
+def _opens(key: str, text: str | None) -> bool:
+    return key in ("enabled", "started") and text == "True"
+
+
+def plan_definitions(plan: Plan, wanted: Wanted, wiped: set[str]) -> None:
+    for name, changes in wanted.queues.items():
+        if name not in wanted.have.queues:
+            plan.add(f"+ queue {name}", f"create queue {name}")
+        closed = {key: text for key, text in changes.items() if not _opens(key, text)}
+        plan_attributes(plan, wanted, "queue", f"queue {name}", wanted.have.queues.get(name, {}), closed, wiped)
+
+
+def plan_opening(plan: Plan, wanted: Wanted) -> None:
+    for name, changes in wanted.queues.items():
+        opening = {key: text for key, text in changes.items() if _opens(key, text)}
+        plan_attributes(plan, wanted, "queue", f"queue {name}", wanted.have.queues.get(name, {}), opening)
+
+
+def queue_uses(wanted: Wanted, name: str) -> list[str]:
+    have = wanted.have
+    jobs = [job for job, values in have.jobs.items() if values.get("queue") == name]
+    tied = [each for each in have.vnodes if wanted.vnode_value(each, "queue") == name]
+    uses = [f"jobs {', '.join(jobs[:10])}"] if jobs else []
+    uses += [f"vnodes {fold_names(tied)}"] if tied else []
+    uses += ["the server's default_queue"] if wanted.server_values().get("default_queue") == name else []
+    return uses + [
+        f"routing queue {each}"
+        for each in wanted.queue_names()
+        if name in items(wanted.queue(each).get("route_destinations"))
+    ]
+
+
+def plan_deletions(plan: Plan, wanted: Wanted) -> None:
+    for name in sorted(wanted.absent_queues & wanted.have.queues.keys()):
+        if uses := queue_uses(wanted, name):
+            raise PbsError(f"pbs_queues.{name}: the queue is not deleted, because it is in use by {'; '.join(uses)}")
+        plan.add(f"- queue {name}", f"delete queue {name}")

@@ -1,0 +1,23 @@
+"""Where each reply stands in a snapshot. The paths are those of PBS's own pbs_snapshot."""
+
+SERVER = "server/qstat_Bf.out"
+PRINTED = "server/qmgr_ps.out"
+QUEUE_STATUS = "server/qstat_Qf.out"
+RESOURCEDEF = "server_priv/resourcedef"
+HOOK_FILES = "server_priv/hooks/"
+SCHEDS = "scheduler/qmgr_lsched.out"
+VNODES = "node/pbsnodes_va.out"
+HOOKS = "hook/qmgr_ph_default.out"
+BUILTIN_HOOKS = "hook/qmgr_lpbshook.out"
+JOBS = "job/qstat_f.out"
+RESERVATIONS = "reservation/pbs_rstat_f.out"
+ENGINE = "alps/engine.xml"
+SYSTEM = "alps/system.xml"
+INVENTORY = "alps/inventory.xml"
+ABOUT = "hpcops.json"
+# Facts about runs in progress, which are never saved.
+LIVE = "live/"
+
+
+def sched_config(sched: str) -> str:
+    return "sched_priv/sched_config" if sched == "default" else f"sched_priv_{sched}/sched_config"

@@ -1,0 +1,116 @@
+"""The three text formats in which PBS's commands answer. Each parser raises ValueError for a malformed reply."""
+
+import base64
+import io
+import re
+
+from ..ranges import MOST_VNODES
+from ..state.model import Values
+
+_ATTRIBUTE = re.compile(r"\s*([A-Za-z][\w.-]*) +=(?: (.*))?")
+_VNODE_NAME = re.compile(r"[\w.\[\]-]+")
+_SHARING = re.compile(r"(default|force|ignore)_(shared|excl|exclhost)")
+_SET = re.compile(r"set (server|(?:queue|resource|hook|node) \S+) +(\S+) +(\+?=) ?(.*)")
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+class _Lines(dict[bytes, tuple[str, str | None]]):
+    """Most lines recur on every vnode, so each is parsed once and its strings are shared."""
+
+    def __missing__(self, line: bytes) -> tuple[str, str | None]:
+        text = line.decode(errors="replace").strip().lstrip("\ufeff")
+        key, separator, value = text.partition(" =")
+        row = self[line] = (key.rstrip(), value.strip()) if separator and " " not in key.rstrip() else (text, None)
+        return row
+
+
+def parse_vnodes(data: bytes) -> dict[str, Values]:
+    """`pbsnodes -av`, also as pasted: indentation, blank lines and prompts around it do not matter."""
+    vnodes: dict[str, Values] = {}
+    values: Values = {}
+    homeless = values
+    heading = ""
+    for key, value in map(_Lines().__getitem__, io.BytesIO(data)):
+        if value is None:
+            if key and heading and vnodes:
+                raise ValueError(f"cannot read the line {heading[:80]!r}")
+            heading = key or heading
+            continue
+        if heading:
+            if heading in vnodes or not _VNODE_NAME.fullmatch(heading):
+                raise ValueError(f"the line {heading[:80]!r} is no new vnode's name")
+            if len(vnodes) == MOST_VNODES:
+                raise ValueError(f"it has more than the limit of {MOST_VNODES:,} vnodes")
+            values = vnodes[heading] = {}
+            heading = ""
+        elif key == "state" and key in values:
+            raise ValueError(f"a vnode's name is missing after {next(reversed(vnodes), 'the start')}")
+        values[key] = value
+    if homeless or (not vnodes and heading and "no node list" not in heading):
+        raise ValueError("it does not begin with a vnode's name")
+    _refuse_cut(vnodes, heading)
+    return vnodes
+
+
+def _refuse_cut(vnodes: dict[str, Values], last_line: str) -> None:
+    is_torque = any("np" in vnode for vnode in vnodes.values())
+    for name, vnode in vnodes.items():
+        # PBS prints `sharing` after the resources, and Torque prints `ntype` after the properties.
+        if "state" not in vnode or not (
+            "ntype" in vnode if is_torque else _SHARING.fullmatch(vnode.get("sharing", ""))
+        ):
+            raise ValueError(f"it is cut short in vnode {name}")
+    if vnodes and last_line and not re.search(r"[$#>%]", last_line):
+        raise ValueError(f"it is cut short at {last_line[:80]!r}")
+
+
+def parse_blocks(data: bytes, title: str) -> dict[str, Values]:
+    """`qstat -f` and `qmgr list`, whose objects begin with `title` and whose long values are wrapped."""
+    heading = re.compile(rf"{title}:? +(\S+)\s*")
+    found: dict[str, Values] = {}
+    values: Values | None = None
+    key, tab_indents = "", None
+    for line in _text(data).replace("\r\n", "\n").split("\n"):
+        if not line.strip():
+            continue
+        attribute = _ATTRIBUTE.fullmatch(line)
+        if named := heading.fullmatch(line):
+            values = found[named[1]] = {}
+        elif values is None:
+            continue
+        elif attribute and (tab_indents is not False or line[0] != "\t"):
+            tab_indents = line[0] == "\t" if tab_indents is None else tab_indents
+            key, value = attribute[1], attribute[2] or ""
+            values[key] = f"{values[key]},{value}" if key in values else value
+        elif key in values:
+            values[key] += line.removeprefix("\t")
+    if not found and data.strip():
+        raise ValueError(f"no line of it begins with {title!r}")
+    return {name: {key: value.strip() for key, value in values.items()} for name, values in found.items()}
+
+
+def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple[str, str], bytes]]:
+    """`qmgr print`: objects by kind and name, and each hook's `python` and `config` content."""
+    objects: dict[str, dict[str, Values]] = {kind: {} for kind in ("server", "queue", "resource", "hook", "node")}
+    contents = {}
+    lines = (line.strip() for line in _text(data).split("\n"))
+    for line in lines:
+        words = line.split()
+        if assigned := _SET.fullmatch(line):
+            kind, _, name = assigned[1].partition(" ")
+            values, key, value = objects[kind].setdefault(name, {}), assigned[2], assigned[4].strip()
+            if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
+                value = value[1:-1]
+            values[key] = f"{values[key]},{value}" if assigned[3] == "+=" and key in values else value
+        elif len(words) >= 3 and words[0] == "create" and words[1] in objects:
+            objects[words[1]].setdefault(words[2], {})
+        elif len(words) == 6 and words[0] == "import":
+            # Each line is encoded by itself, padding and all.
+            decoded = (base64.b64decode(encoded, validate=True) for encoded in iter(lambda: next(lines, ""), ""))
+            contents[words[2], words[3].removeprefix("application/x-")] = b"".join(decoded)
+        elif words and words[0] in ("set", "create", "import"):
+            raise ValueError(f"cannot read the line {line[:80]!r}")
+    return objects, contents

@@ -1,0 +1,98 @@
+"""Makes a State of PBS's replies, whether they came from a server or from a snapshot."""
+
+import re
+
+from ..errors import PbsError, blame
+from ..state import catalog
+from ..state.model import Hook, Resource, State, Values
+from ..state.sched_config import SchedConfig
+from . import layout
+from .listings import parse_blocks, parse_printed, parse_vnodes
+
+TORQUE = (
+    "This is Torque, not PBS Pro or OpenPBS, and this collection does not manage it. "
+    "The playbook hpcops.pbs.export can turn its configuration into variables for a PBS."
+)
+
+
+def parse_state(files: dict[str, bytes]) -> State:
+    state = State(files)
+    with blame(layout.PRINTED):
+        printed, _ = parse_printed(files.get(layout.PRINTED, b""))
+        if files.get(layout.PRINTED) and not printed["server"]:
+            raise ValueError("it is cut short before the server's attributes")
+    with blame(layout.VNODES):
+        state.vnodes = parse_vnodes(files.get(layout.VNODES, b""))
+    # qstat garbles some strings and `print server` omits some attributes; together they are right.
+    state.server = next(iter(_blocks(files, layout.SERVER, "Server").values()), {}) | printed["server"].get("", {})
+    state.version = _version(state)
+    status = _blocks(files, layout.QUEUE_STATUS, "Queue")
+    state.queues = {name: status.get(name, {}) | values for name, values in printed["queue"].items()}
+    state.scheds = {
+        "default" if "@" in name else name: values for name, values in _blocks(files, layout.SCHEDS, "Sched").items()
+    }
+    for name in ("default", *state.scheds):
+        if layout.sched_config(name) in files:
+            state.sched_configs[name] = SchedConfig(files[layout.sched_config(name)])
+    state.resources = _resources(state, printed["resource"])
+    _add_hooks(state)
+    add_workload(state, files)
+    leftovers = files.get(layout.LIVE + "markers", b"").decode(errors="replace").split()
+    state.unsignalled = [name[4:] for name in leftovers if name.startswith("hup-") and name[4:] in state.sched_configs]
+    return state
+
+
+def add_workload(state: State, files: dict[str, bytes]) -> None:
+    state.files |= files
+    state.jobs = _blocks(files, layout.JOBS, "Job Id")
+    state.reservations = _blocks(files, layout.RESERVATIONS, "Resv ID")
+
+
+def _blocks(files: dict[str, bytes], path: str, title: str) -> dict[str, Values]:
+    with blame(path):
+        return parse_blocks(files.get(path, b""), title)
+
+
+def _version(state: State) -> str:
+    if layout.SERVER in state.files and "pbs_version" not in state.server:
+        raise PbsError(f"{layout.SERVER}: it is cut short before pbs_version")
+    versions = (each.get("pbs_version", "") for each in (state.server, *state.vnodes.values()))
+    return next((version for version in versions if re.search(r"[0-9]", version)), "")
+
+
+def is_torque(state: State) -> bool:
+    return (
+        0 < state.major < 10
+        or "next_job_number" in state.server
+        or any("np" in vnode for vnode in state.vnodes.values())
+    )
+
+
+def _resources(state: State, printed: dict[str, Values]) -> dict[str, Resource]:
+    # PBS Pro 12 keeps its custom resources in resourcedef alone.
+    defined: dict[str, Values] = {}
+    for line in state.files.get(layout.RESOURCEDEF, b"").decode(errors="replace").splitlines():
+        if words := line.partition("#")[0].split():
+            defined[words[0]] = dict(re.findall(r"(type|flag)\s*=\s*(\w+)", line.partition("#")[0]))
+    resources = dict(catalog.builtin_resources(state.major or 23))
+    builtin = {name.lower() for name in resources}
+    for name, values in (defined | printed).items():
+        if name.lower() not in builtin:
+            resources[name] = Resource(
+                name, values.get("type", "string" if name in printed else "long"), values.get("flag", "")
+            )
+    # Vendor builds may have it earlier; every vnode shows what is assigned of a built-in consumable.
+    if "hbmem" not in resources and "resources_assigned.hbmem" in next(iter(state.vnodes.values()), {}):
+        resources["hbmem"] = catalog.builtin_resources(23)["hbmem"]
+    return resources
+
+
+def _add_hooks(state: State) -> None:
+    with blame(layout.HOOKS):
+        printed, contents = parse_printed(state.files.get(layout.HOOKS, b""))
+    for name, values in (printed["hook"] | _blocks(state.files, layout.BUILTIN_HOOKS, "Hook")).items():
+        attributes = {key: value for key, value in values.items() if value.strip('"')}
+        state.hooks[name] = Hook(attributes, contents.get((name, "python"), b""), contents.get((name, "config"), b""))
+    for path, data in state.files.items():
+        if path.startswith(layout.HOOK_FILES) and path.endswith(".HK"):
+            state.hook_files[path[len(layout.HOOK_FILES) : -3]] = data

@@ -1,0 +1,159 @@
+"""Snapshots on the controller: directories in the layout of PBS's pbs_snapshot, or its tarballs."""
+
+import gzip
+import io
+import json
+import re
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import PbsError, blame
+from ..state.alps import Alps
+from ..state.model import State
+from . import layout
+from .parse import parse_state
+
+FORMAT = 1
+LARGEST_FILE = 1 << 30
+_FIXED = (
+    layout.SERVER,
+    layout.PRINTED,
+    layout.QUEUE_STATUS,
+    layout.RESOURCEDEF,
+    layout.SCHEDS,
+    layout.VNODES,
+    layout.HOOKS,
+)
+_FIXED += (layout.BUILTIN_HOOKS, layout.JOBS, layout.RESERVATIONS, layout.ABOUT)
+_ALPS = (layout.ENGINE, layout.SYSTEM, layout.INVENTORY)
+_PATTERNS = (*_FIXED, "sched_priv*/sched_config", f"{layout.HOOK_FILES}*.HK")
+_MEMBER = re.compile(
+    "(?:^|/)(" + "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in _PATTERNS + _ALPS) + ")$"
+)
+
+
+def read_record(data: bytes, source: object) -> dict[str, Any]:
+    """One of our JSON records, which all carry a format version."""
+    with blame(str(source)):
+        record = json.loads(data)
+        if not isinstance(record, dict) or not isinstance(record.get("format"), int):
+            raise ValueError("it is no record of this collection")
+        if record["format"] > FORMAT:
+            raise ValueError(f"it has format {record['format']}, from a newer version of this collection")
+    return record
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Readable by its owner only, and never seen half written."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
+        file.write(data)
+    Path(file.name).replace(path)
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    write_private(path, json.dumps({"format": FORMAT} | record, indent=2).encode() + b"\n")
+
+
+def save(target: Path, state: State, alps: Alps | None, **about: object) -> None:
+    """The directory appears whole or not at all, and replaces nothing but a snapshot of ours."""
+    if target.exists() and not (target / layout.ABOUT).exists() and any(target.iterdir()):
+        raise PbsError(f"{target} is not empty and is no snapshot of this collection; name another directory.")
+    target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+        staged = Path(scratch, "new")
+        write_record(staged / layout.ABOUT, {"version": state.version} | about)
+        for path, data in state.files.items():
+            if not path.startswith(layout.LIVE) and path != layout.ABOUT:
+                write_private(staged / path, data)
+        for path, reply in (alps.replies if alps else {}).items():
+            write_private(staged / path, b"")
+            with (staged / path).open("wb") as file:
+                shutil.copyfileobj(gzip.GzipFile(fileobj=io.BytesIO(reply)), file)
+        for directory in staged.glob("*/"):
+            directory.chmod(0o700)
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        staged.rename(target)
+
+
+class Snapshot:
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise PbsError(f"The snapshot {path} does not exist.")
+        self.path = path
+
+    @cached_property
+    def _members(self) -> dict[str, tarfile.TarInfo]:
+        with self._tarball() as tarball:
+            found = ((_MEMBER.search(member.name), member) for member in tarball if member.isfile())
+            # The shallowest wins: pbs_snapshot nests the snapshots of other hosts.
+            return {path[1]: member for path, member in sorted(found, key=lambda each: -len(each[1].name)) if path}
+
+    @contextmanager
+    def _tarball(self) -> Iterator[tarfile.TarFile]:
+        try:
+            with tarfile.open(self.path) as tarball:
+                yield tarball
+        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise PbsError(
+                f"The snapshot {self.path} is neither a directory nor a whole tarball: {str(error).splitlines()[0]}"
+            ) from None
+
+    def _streams(self, patterns: tuple[str, ...]) -> Iterator[tuple[str, IO[bytes]]]:
+        if self.path.is_dir():
+            for file in (file for pattern in patterns for file in sorted(self.path.glob(pattern))):
+                with file.open("rb") as stream:
+                    yield file.relative_to(self.path).as_posix(), stream
+            return
+        with self._tarball() as tarball:
+            for path, member in sorted(self._members.items(), key=lambda each: each[1].offset):
+                if any(map(Path(path).match, patterns)) and (extracted := tarball.extractfile(member)):
+                    if member.size > LARGEST_FILE and path not in _ALPS:
+                        raise PbsError(f"{path} in the snapshot {self.path} is larger than the limit of 1 GiB.")
+                    yield path, extracted
+
+    @cached_property
+    def state(self) -> State:
+        files = {path: stream.read() for path, stream in self._streams(_PATTERNS)}
+        if not files:
+            raise PbsError(
+                f"{self.path} is no snapshot: it has none of {layout.SERVER}, {layout.PRINTED} and {layout.VNODES}."
+            )
+        if layout.ABOUT in files:
+            read_record(files[layout.ABOUT], self.path / layout.ABOUT)
+        return parse_state(files)
+
+    @property
+    def about(self) -> dict[str, Any]:
+        data = self.state.files.get(layout.ABOUT)
+        return read_record(data, self.path / layout.ABOUT) if data else {}
+
+    def engine(self) -> dict[str, str]:
+        from .basil import parse_engine
+
+        with blame(layout.ENGINE):
+            return {
+                key: value
+                for _, stream in self._streams((layout.ENGINE,))
+                for key, value in parse_engine(stream).items()
+            }
+
+    def alps(self, inventory: bool) -> Alps | None:
+        from .basil import parse_inventory, parse_system
+
+        alps = None
+        for path, stream in self._streams((layout.SYSTEM,)):
+            with blame(path):
+                alps = parse_system(stream)
+        for path, stream in self._streams((layout.INVENTORY,) if inventory or not alps else ()):
+            with blame(path):
+                alps = parse_inventory(stream, alps)
+        return alps

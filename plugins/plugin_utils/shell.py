@@ -1,0 +1,81 @@
+"""Runs several commands on a host in one remote execution, and keeps their answers apart.
+
+All output is framed by a random marker, compressed and sent as base64, so that login banners, a tty
+and merged streams cannot alter it.
+"""
+
+import base64
+import gzip
+import os
+import re
+import shlex
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .errors import PbsError
+
+TIMED_OUT = 124
+_FUNCTIONS = (
+    'limited() { timeout "$limit" "$@"; }; '
+    'emit() { printf "\\n%s<%s\\n" "$mark" "$1"; shift; said=$("$@" 2>&1 >&4); status=$?; '
+    'printf "\\n%s>%s\\n%s" "$mark" "$status" "$said"; '
+    f'[ "$status" -ne {TIMED_OUT} ] || exit; return "$status"; }}'
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    output: bytes
+    status: int
+    errors: str
+
+    @property
+    def problem(self) -> str:
+        if self.status == TIMED_OUT:
+            return "no answer within the time limit (pbs_timeout)"
+        return " ".join(self.errors.split()) or f"exit status {self.status}"
+
+
+@dataclass(frozen=True)
+class Shell:
+    """`execute` runs a script with /bin/sh and returns all that it printed."""
+
+    execute: Callable[[str], str]
+    timeout: int
+
+    def run(self, *statements: str) -> dict[str, Reply]:
+        """Each `emit NAME COMMAND...` gives one reply; `limited COMMAND...` bounds a command's time."""
+        mark = os.urandom(12).hex()
+        body = "".join(line if line.endswith("\n") else f"{line}; " for line in statements)
+        printed = self.execute(
+            f"LC_ALL=C; export LC_ALL; mark={mark}; limit={self.timeout}; {_FUNCTIONS}; "
+            f'echo; echo "$mark:begin"; ( exec 4>&1; {body}) </dev/null | gzip -1 | base64; echo "$mark:end"'
+        )
+        before, _, rest = printed.partition(f"{mark}:begin")
+        packed, ended, after = rest.partition(f"{mark}:end")
+        try:
+            data = gzip.decompress(base64.b64decode("".join(re.findall(r"^[A-Za-z0-9+/=]+(?=\r*$)", packed, re.M))))
+        except (ValueError, OSError, EOFError, zlib.error):
+            data = b""
+        if not ended or not data:
+            said = " ".join((before + after).split())[-500:]
+            raise PbsError(f"The host's answer was cut short or its shell failed: {said or 'it printed nothing else'}")
+        replies = {}
+        for section in data.split(f"\n{mark}<".encode())[1:]:
+            head, closed, tail = section.partition(f"\n{mark}>".encode())
+            name, _, output = head.partition(b"\n")
+            status, _, errors = tail.decode(errors="replace").partition("\n")
+            if not closed:
+                raise PbsError(f"The host's shell ended in the middle of {name.decode(errors='replace')}.")
+            replies[name.decode(errors="replace")] = Reply(output, int(status), errors)
+        return replies
+
+
+def emit(name: str, *command: str) -> str:
+    return f"emit {shlex.quote(name)} limited {shlex.join(command)}"
+
+
+def feeding(data: bytes, statement: str, then: str = "") -> str:
+    """`statement` with `data` on its standard input, which never passes through the shell's parser."""
+    return f"base64 -d <<'_END_' | {statement}{then}\n{base64.encodebytes(data).decode()}_END_\n"

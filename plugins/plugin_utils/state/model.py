@@ -1,0 +1,146 @@
+"""A PBS complex as it was read. Values are PBS's own text, under keys like resources_available.ncpus."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .sched_config import SchedConfig
+
+Values = dict[str, str]
+
+AVAILABLE = "resources_available."
+AOE = AVAILABLE + "aoe"
+CRAY_HOST = AVAILABLE + "PBScrayhost"
+HBMEM = AVAILABLE + "hbmem"
+HOST = AVAILABLE + "host"
+NID = AVAILABLE + "PBScraynid"
+VNTYPE = AVAILABLE + "vntype"
+
+
+def major_of(version: str) -> int:
+    """13 for PBSPro_13.0.406.170812, and 21 for 2021.1.3."""
+    number = re.search(r"[0-9]{1,4}", version)
+    if not number:
+        raise ValueError(f"{version!r} is no PBS version")
+    return int(number[0]) % 2000
+
+
+def items(text: str | None) -> list[str]:
+    """The members of a string_array."""
+    return [item.strip() for item in text.split(",") if item.strip()] if text else []
+
+
+def has_state(vnode: Values, *flags: str) -> bool:
+    state = vnode.get("state", "free")
+    return state != "free" and any(flag in flags for flag in items(state))
+
+
+def is_stale(vnode: Values) -> bool:
+    return "Stale" in vnode.get("state", "")
+
+
+def is_provisioning(vnode: Values) -> bool:
+    return has_state(vnode, "provisioning", "wait-provisioning")
+
+
+@dataclass(frozen=True)
+class Resource:
+    name: str
+    type: str
+    flag: str = ""
+    builtin: bool = False
+
+    @property
+    def per_host(self) -> bool:
+        return "h" in self.flag
+
+    @property
+    def consumable(self) -> bool:
+        return "n" in self.flag or "f" in self.flag
+
+
+@dataclass
+class Hook:
+    attributes: Values
+    body: bytes = b""
+    config: bytes = field(default=b"", repr=False)
+
+    @property
+    def builtin(self) -> bool:
+        return self.attributes.get("type") == "pbs"
+
+    @property
+    def enabled(self) -> bool:
+        return self.attributes.get("enabled") == "true"
+
+    @property
+    def events(self) -> list[str]:
+        return items(self.attributes.get("event"))
+
+
+@dataclass
+class State:
+    """Parts that were not read, or that a snapshot lacks, are empty; `files` shows which were."""
+
+    files: dict[str, bytes] = field(repr=False)
+    version: str = ""
+    server: Values = field(default_factory=dict)
+    scheds: dict[str, Values] = field(default_factory=dict)
+    sched_configs: dict[str, SchedConfig] = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)
+    queues: dict[str, Values] = field(default_factory=dict)
+    vnodes: dict[str, Values] = field(default_factory=dict)
+    hooks: dict[str, Hook] = field(default_factory=dict)
+    hook_files: dict[str, bytes] = field(default_factory=dict)
+    jobs: dict[str, Values] = field(default_factory=dict)
+    reservations: dict[str, Values] = field(default_factory=dict)
+    # Schedulers whose file an interrupted run wrote without telling them.
+    unsignalled: list[str] = field(default_factory=list)
+
+    @cached_property
+    def major(self) -> int:
+        return major_of(self.version) if self.version else 0
+
+    @property
+    def sched(self) -> Values:
+        return self.scheds.get("default", {})
+
+    @property
+    def sched_config(self) -> SchedConfig:
+        return self.sched_configs.get("default") or SchedConfig(b"")
+
+    @cached_property
+    def cray_hosts(self) -> set[str]:
+        return {vnode[CRAY_HOST] for vnode in self.vnodes.values() if CRAY_HOST in vnode}
+
+    @property
+    def is_cray(self) -> bool:
+        return bool(self.cray_hosts) or "PBScraynid" in self.resources
+
+    @cached_property
+    def hosts(self) -> dict[str, list[str]]:
+        """Each host's vnodes. A stale vnode's host is not to be believed."""
+        hosts: dict[str, list[str]] = {}
+        for name, vnode in self.vnodes.items():
+            if not is_stale(vnode):
+                hosts.setdefault(vnode.get(HOST, name), []).append(name)
+        return hosts
+
+    @cached_property
+    def cray_nodes(self) -> dict[tuple[str, int], list[str]]:
+        """The vnodes of each (Cray host, nid), stale ones too while they still say whose they are."""
+        nodes: dict[tuple[str, int], list[str]] = {}
+        for name, vnode in self.vnodes.items():
+            if vnode.get(NID, "").isdecimal() and "cray_login" not in vnode.get(VNTYPE, ""):
+                nodes.setdefault((vnode.get(CRAY_HOST, ""), int(vnode[NID])), []).append(name)
+        return nodes
+
+    def live(self, names: list[str]) -> list[str]:
+        return [name for name in names if not is_stale(self.vnodes[name])]
+
+    def provision_hook_files(self) -> list[str]:
+        """The hooks that will claim the provision event at the next server start."""
+        return [name for name, text in self.hook_files.items() if PROVISION_LINE.search(text)]
+
+
+PROVISION_LINE = re.compile(rb"^event=provision\s*?(\n|\Z)", re.M)

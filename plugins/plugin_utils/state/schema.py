@@ -1,0 +1,66 @@
+"""Which attributes and resources one complex has, and the type of each."""
+
+from collections.abc import Iterable
+
+from ..errors import did_you_mean
+from . import catalog
+from .model import Resource, State, Values
+from .values import typed
+
+
+class Schema:
+    def __init__(self, state: State, planned: Iterable[Resource] = ()) -> None:
+        self.major = state.major or 23
+        known = (*state.resources.values(), *planned)
+        self._resources = {resource.name.lower(): resource for resource in known}
+        self._kinds: dict[tuple[str, str], str] = {}
+
+    def find(self, name: str) -> Resource | None:
+        return self._resources.get(name.lower())
+
+    def resource(self, name: str) -> Resource:
+        if found := self.find(name):
+            return found
+        hint = did_you_mean(name, (resource.name for resource in self._resources.values()))
+        raise ValueError(f"unknown resource {name!r}{hint or '; define it in pbs_resources'}")
+
+    def key(self, kind: str, given: str) -> str:
+        """A settable attribute in PBS's spelling."""
+        known = catalog.attributes(kind, self.major)
+        attribute, _, resource = given.partition(".")
+        name = next((name for name in known if name.lower() == attribute.lower()), None)
+        if not name:
+            raise ValueError(
+                f"{attribute!r} is no {kind} attribute that can be set on this PBS{did_you_mean(attribute, known)}"
+            )
+        if resource and not self.is_table(kind, name):
+            raise ValueError(f"{name} takes one value, not one for each resource")
+        return f"{name}.{self.resource(resource).name}" if resource else name
+
+    def is_table(self, kind: str, key: str) -> bool:
+        return catalog.attributes(kind, self.major).get(key) in ("resources", "limits")
+
+    def is_settable(self, kind: str, key: str) -> bool:
+        return key.partition(".")[0] in catalog.attributes(kind, self.major)
+
+    def kind_of(self, kind: str, key: str) -> str:
+        if (kind, key) not in self._kinds:
+            attribute, _, name = key.partition(".")
+            value_kind = catalog.attributes(kind, self.major).get(attribute) or catalog.REPORTED_KINDS.get(
+                attribute, "string"
+            )
+            resource = self.find(name)
+            resource_kind = resource.type if resource else "string"
+            tables = {"resources": resource_kind, "limits": f"limit:{resource_kind}", "limit": "limit:long"}
+            self._kinds[kind, key] = tables.get(value_kind, value_kind)
+        return self._kinds[kind, key]
+
+    def typed(self, kind: str, values: Values) -> dict[str, object]:
+        """As modules return an object, and as variables describe one."""
+        tables: dict[str, dict[str, object]] = {}
+        plain: dict[str, object] = {}
+        for key, text in values.items():
+            attribute, _, resource = key.partition(".")
+            target = tables.setdefault(attribute, {}) if resource else plain
+            target[resource or attribute] = typed(self.kind_of(kind, key), text)
+        return plain | tables

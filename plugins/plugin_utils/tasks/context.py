@@ -1,0 +1,60 @@
+"""What a module's function is given: its options, and the few services that it needs of Ansible."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..apply.converge import Converger
+from ..apply.writer import METHODS
+from ..errors import blame
+from ..read.live import Server
+from ..read.snapshot import Snapshot
+from ..read.source import LiveSource, SnapshotSource, Source
+from ..shell import Shell
+from ..state.values import amount
+from ..want import fields
+
+
+class Controller(Protocol):
+    @property
+    def host(self) -> str: ...
+    def path(self, given: str) -> Path: ...
+    def inventory_arguments(self) -> list[str]: ...
+    def read_file(self, given: str) -> bytes: ...
+    def say(self, text: str) -> None: ...
+    def execute(self, script: str) -> str: ...
+
+
+@dataclass
+class Context:
+    options: dict[str, Any]
+    check: bool
+    controller: Controller
+
+    @cached_property
+    def server(self) -> Server:
+        with blame("pbs_timeout"):
+            timeout = max(1, int(amount("time", str(self.options["timeout"]))))
+        return Server(Shell(self.controller.execute, timeout), str(self.options["pbs_conf_file"]))
+
+    @cached_property
+    def snapshot(self) -> Snapshot | None:
+        return Snapshot(self.controller.path(self.options["snapshot"])) if self.options.get("snapshot") else None
+
+    @cached_property
+    def source(self) -> Source:
+        cray_root = str(self.options["cray_root"])
+        if self.snapshot:
+            return SnapshotSource(cray_root, self.snapshot)
+        return LiveSource(cray_root, self.server, self.options.get("alps"))
+
+    @cached_property
+    def converger(self) -> Converger:
+        method = fields.choice("pbs_write_method", self.options["write_method"], METHODS)
+        return Converger(self.source, self.check, self.controller.say, method)
+
+    @property
+    def records_dir(self) -> Path:
+        """This complex's snapshots and upgrade records."""
+        return self.controller.path(str(self.options["upgrade_dir"])) / self.controller.host

@@ -1,0 +1,96 @@
+"""The variable pbs_hooks."""
+
+import codecs
+import json
+import re
+import warnings
+from collections.abc import Callable
+
+from ..errors import PbsError, blame, did_you_mean
+from ..hooks.render import PREFIX
+from ..state import catalog
+from ..state.model import items
+from . import fields
+from .model import Wanted, WantedHook
+
+ReadFile = Callable[[str], bytes]
+_CONTENT = ("src", "content", "config_src", "config")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
+_FAIL_ACTIONS = ("none", "offline_vnodes", "clear_vnodes_upon_recovery", "scheduler_restart_cycle")
+
+
+def add_hooks(wanted: Wanted, given: object, read_file: ReadFile) -> None:
+    for name, value in fields.mapping("pbs_hooks", given).items():
+        source = f"pbs_hooks.{name}"
+        name = fields.check_name(source, name, 200, _NAME)
+        spec = fields.mapping(source, value, ("state", *_CONTENT, *catalog.attributes("hook", wanted.schema.major)))
+        have = wanted.have.hooks.get(name)
+        hook = wanted.hooks[name] = WantedHook(source, absent=fields.is_absent(source, spec))
+        if name.startswith(PREFIX):
+            raise PbsError(f"{source}: hooks named {PREFIX}... are the collection's own")
+        if name.startswith("PBS") and (not have or hook.absent or spec.keys() & {"src", "content"}):
+            raise PbsError(
+                f"{source}: names that begin with PBS are built-in hooks', which cannot be created, deleted or given a body"
+            )
+        if hook.absent:
+            continue
+        attributes = {key: each for key, each in spec.items() if key not in ("state", *_CONTENT)}
+        hook.attributes = fields.attribute_changes(wanted, "hook", source, attributes, {})
+        hook.attributes |= {key: text.lower() for key in ("enabled", "debug") if (text := hook.attributes.get(key))}
+        hook.body, hook.config = (_content(source, spec, *keys, read_file) for keys in (_CONTENT[:2], _CONTENT[2:]))
+        with blame(source):
+            _check_attributes(wanted, name, hook)
+            if hook.body is not None:
+                hook.body = clean_body(hook.body)
+                if wanted.have.major >= 20 and (error := python3_error(hook.body)):
+                    raise ValueError(f"its body does not compile: {error}")
+            elif not have:
+                raise ValueError("a new hook needs src or content")
+
+
+def clean_body(body: bytes) -> bytes:
+    """As the Python 2 of older servers can compile it."""
+    return body.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def python3_error(body: bytes) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(body, "hook", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        return str(error)
+    return ""
+
+
+def _content(source: str, spec: dict[str, object], file_key: str, text_key: str, read_file: ReadFile) -> bytes | None:
+    path, text = spec.get(file_key), spec.get(text_key)
+    if path is not None and text is not None:
+        raise PbsError(f"{source}: give {file_key} or {text_key}, not both")
+    if path is not None:
+        with blame(f"{source}.{file_key}"):
+            return read_file(str(path))
+    if text is None:
+        return b"" if text_key == "config" and text_key in spec else None
+    return text.encode() if isinstance(text, str) else json.dumps(text, indent=2, default=str).encode() + b"\n"
+
+
+def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
+    have, given = wanted.have.hooks.get(name), hook.attributes
+    events = items(given["event"]) if "event" in given else have.events if have else []
+    known = catalog.hook_events(wanted.schema.major) + (have.events if have else [])
+    for event in events:
+        if event not in known:
+            raise ValueError(f"this PBS has no event {event!r}{did_you_mean(event, known)}")
+    if "provision" in events and len(events) > 1:
+        raise ValueError("a provision hook can have no other event")
+    if given.get("freq") and not {"periodic", "exechost_periodic"} & set(events):
+        raise ValueError("freq needs the event periodic or exechost_periodic")
+    if not name.startswith("PBS") and not 1 <= int(given.get("order") or 1) <= 1000:
+        raise ValueError("order is between 1 and 1000")
+    if min(int(given.get(key) or 1) for key in ("alarm", "freq")) < 1:
+        raise ValueError("alarm and freq are positive numbers of seconds")
+    fields.choice(f"{hook.source}.user", given.get("user"), ("pbsadmin", "pbsuser"))
+    for action in items(given.get("fail_action")):
+        fields.choice(f"{hook.source}.fail_action", action, _FAIL_ACTIONS)
+        if action != "none" and not {"execjob_begin", "exechost_startup", "execjob_prologue"} & set(events):
+            raise ValueError("fail_action needs the event execjob_begin, execjob_prologue or exechost_startup")

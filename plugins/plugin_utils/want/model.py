@@ -1,0 +1,82 @@
+"""What a complex should become: plain values, already checked and in PBS's spelling. None unsets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..ranges import fold_names
+from ..state.model import Resource, State
+from ..state.sched_config import Setting
+from ..state.schema import Schema
+
+Changes = dict[str, str | None]
+
+
+@dataclass
+class WantedResource:
+    resource: Resource
+    source: str
+    absent: bool = False
+    force: bool = False
+
+
+@dataclass
+class WantedHook:
+    source: str
+    attributes: Changes = field(default_factory=dict)
+    body: bytes | None = None
+    config: bytes | None = field(default=None, repr=False)
+    absent: bool = False
+    remark: str = ""
+
+
+@dataclass
+class Wanted:
+    have: State
+    resources: dict[str, WantedResource] = field(default_factory=dict)
+    vnodes: dict[str, Changes] = field(default_factory=dict)
+    queues: dict[str, Changes] = field(default_factory=dict)
+    absent_queues: set[str] = field(default_factory=set)
+    server: Changes = field(default_factory=dict)
+    sched: Changes = field(default_factory=dict)
+    sched_config: dict[str, list[Setting]] = field(default_factory=dict)
+    sched_files: dict[str, bytes] = field(default_factory=dict)
+    # Resources that must be on the schedulers' resources lines, or must not.
+    placed: dict[str, bool] = field(default_factory=dict)
+    hooks: dict[str, WantedHook] = field(default_factory=dict)
+    # A hook that records what is about to be done, and so is written before all else.
+    journal: tuple[str, WantedHook] | None = None
+    notes: list[str] = field(default_factory=list)
+    schema: Schema = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.schema = Schema(self.have)
+
+    def define(self, wanted: WantedResource) -> None:
+        self.resources[wanted.resource.name] = wanted
+        self.schema = Schema(self.have, (each.resource for each in self.resources.values()))
+
+    def set_vnodes(self, names: Iterable[str], values: Changes) -> None:
+        for name in names if values else ():
+            self.vnodes.setdefault(name, {}).update(values)
+
+    def vnode_value(self, name: str, key: str) -> str | None:
+        """What the vnode will hold once all that is wanted so far has been applied."""
+        changes = self.vnodes.get(name)
+        return changes[key] if changes and key in changes else self.have.vnodes[name].get(key)
+
+    def queue(self, name: str) -> dict[str, str]:
+        return _merged(self.have.queues.get(name, {}), self.queues.get(name, {}))
+
+    def queue_names(self) -> list[str]:
+        return [name for name in self.have.queues | self.queues if name not in self.absent_queues]
+
+    def server_values(self) -> dict[str, str]:
+        return _merged(self.have.server, self.server)
+
+    def note_vnodes(self, names: Iterable[str], text: str) -> None:
+        if folded := fold_names(names):
+            self.notes.append(f"{folded}: {text}")
+
+
+def _merged(have: dict[str, str], changes: Changes) -> dict[str, str]:
+    return {key: value for key, value in (have | changes).items() if value is not None}

@@ -1,0 +1,137 @@
+"""Which vnodes `names`, `nids` and `where` mean."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import PbsError, blame
+from ..ranges import expand_names, fold_names, fold_nids, parse_nids
+from ..state.alps import Alps, Node
+from ..state.model import AVAILABLE, items
+from ..state.values import is_list, same, spell
+from . import fields
+from .model import Wanted
+
+SELECTORS = ("names", "nids", "where")
+# Asks ALPS when first needed; the argument says whether the large inventory is.
+AskAlps = Callable[[bool], Alps | None]
+_ALPS_FACTS = {
+    "xeon_phi": "boolean",
+    "mode": "string",
+    "role": "string",
+    "segments": "long",
+    "cores": "long",
+    "labels": "string_array",
+}
+
+
+def select(wanted: Wanted, source: str, spec: dict[str, Any], ask_alps: AskAlps) -> list[str]:
+    """The vnodes that meet every selector given."""
+    if all(spec.get(key) is None for key in SELECTORS):
+        raise PbsError(f"{source}: say which vnodes it is for, with names, nids or where")
+    names = list(wanted.have.vnodes)
+    if spec.get("names") is not None:
+        with blame(f"{source}.names"):
+            names = _by_names(wanted, spec["names"])
+    if spec.get("nids") is not None:
+        with blame(f"{source}.nids"):
+            chosen = set(_by_nids(wanted, source, read_nids(spec["nids"]), ask_alps(False)))
+        names = [name for name in names if name in chosen]
+    for key, value in fields.mapping(f"{source}.where", spec.get("where")).items():
+        with blame(f"{source}.where.{key}"):
+            values = value if isinstance(value, list) else [value]
+            names = (
+                _by_alps(wanted, names, key, values, ask_alps)
+                if key in _ALPS_FACTS
+                else _by_pbs(wanted, names, key, values)
+            )
+    return names
+
+
+def _texts(value: object, example: str) -> list[str]:
+    texts = value if isinstance(value, list) else [value]
+    for text in texts:
+        if not isinstance(text, str):
+            raise ValueError(
+                f"YAML read {text!r} as no text, and may have changed it (00040 becomes 32); quote it, like {example}"
+            )
+    return texts
+
+
+def read_nids(value: object) -> list[int]:
+    return parse_nids(",".join(_texts(value, '"40"')))
+
+
+def _by_names(wanted: Wanted, value: object) -> list[str]:
+    have = wanted.have
+    given = [
+        name for text in _texts(value, '"node01"') for name in ([text] if text in have.vnodes else expand_names(text))
+    ]
+    if not given:
+        raise ValueError("it names no vnode")
+    # A host's name stands for its vnodes, so that one rule serves per-node and per-NUMA machines.
+    found = {name: [name] if name in have.vnodes else have.hosts.get(name, []) for name in given}
+    if missing := [name for name, vnodes in found.items() if not vnodes]:
+        raise ValueError(f"no vnode is named {fold_names(missing)[:300]}")
+    return list(dict.fromkeys(name for vnodes in found.values() for name in vnodes))
+
+
+def _by_nids(wanted: Wanted, source: str, nids: list[int], alps: Alps | None) -> list[str]:
+    if not alps:
+        raise ValueError("this complex is no Cray, so it has no nids")
+    if unknown := [nid for nid in nids if nid not in alps.nodes]:
+        raise ValueError(f"ALPS does not know nids {fold_nids(unknown)[:300]}")
+    names: list[str] = []
+    skipped: dict[str, list[int]] = {}
+    for nid in nids:
+        node, live = alps.nodes[nid], wanted.have.live(alps.vnodes(wanted.have, nid))
+        if live and node.serves_batch:
+            names += live
+        else:
+            reason = (
+                "no vnode until the MoM's next inventory"
+                if node.serves_batch
+                else node.state
+                if node.role == "batch"
+                else node.role
+            )
+            skipped.setdefault(reason, []).append(nid)
+    wanted.notes += [f"{source}: nids {fold_nids(each)} are skipped ({reason})" for reason, each in skipped.items()]
+    return names
+
+
+def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object], ask_alps: AskAlps) -> list[str]:
+    texts = {text for value in values for text in items(spell(_ALPS_FACTS[key], value))}
+
+    def matches(node: Node) -> bool:
+        return not texts.isdisjoint(node.labels) if key == "labels" else str(getattr(node, key)) in texts
+
+    alps = ask_alps(key == "labels")
+    verdicts: dict[str, bool] = {}
+    for node, nids in alps.groups.items() if alps else ():
+        assert alps
+        verdicts |= dict.fromkeys((name for nid in nids for name in alps.vnodes(wanted.have, nid)), matches(node))
+    # A login node or a plain host is no Xeon Phi either; of a stale vnode without its nid nothing is known.
+    others = set(wanted.have.live(names)) if key == "xeon_phi" and "False" in texts else set()
+    return [name for name in names if verdicts.get(name, name in others)]
+
+
+def _by_pbs(wanted: Wanted, names: list[str], given: str, values: list[object]) -> list[str]:
+    key = AVAILABLE + resource.name if (resource := wanted.schema.find(given)) else given
+    if not resource and not any(key in vnode for vnode in wanted.have.vnodes.values()):
+        try:
+            key = wanted.schema.key("vnode", given)
+        except ValueError:
+            raise ValueError(f"it is no resource, no vnode attribute, and none of {', '.join(_ALPS_FACTS)}") from None
+    kind = "string_array" if key == "state" else wanted.schema.kind_of("vnode", key)
+    texts = [None if value is None else spell(kind, value) for value in values]
+
+    def matches(have: str | None) -> bool:
+        if is_list(kind) and have:
+            return any(item in items(have) for text in texts for item in items(text))
+        return any(same(kind, text, have) for text in texts) or (
+            have is None and kind == "boolean" and "False" in texts
+        )
+
+    held = {name: wanted.vnode_value(name, key) for name in names}
+    verdicts = {have: matches(have) for have in set(held.values())}
+    return [name for name in names if verdicts[held[name]]]

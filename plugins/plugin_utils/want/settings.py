@@ -1,0 +1,95 @@
+"""The variables pbs_queues, pbs_server_attributes, pbs_sched_attributes and pbs_sched_config."""
+
+import keyword
+import re
+
+from ..errors import blame, did_you_mean
+from ..state import sched_config
+from ..state.sched_config import Setting
+from ..state.values import check_text
+from . import fields
+from .model import Wanted
+
+_FORMULA_WORDS = """eligible_time queue_priority job_priority fair_share_perc fairshare_perc fairshare_tree_usage
+    fairshare_factor accrue_type e pi""".split()
+
+
+def add_queues(wanted: Wanted, given: object) -> None:
+    for name, value in fields.mapping("pbs_queues", given).items():
+        source = f"pbs_queues.{name}"
+        name, spec = fields.check_name(source, name, 15), fields.mapping(source, value)
+        if fields.is_absent(source, spec):
+            wanted.absent_queues.add(name)
+            continue
+        spec.pop("state", None)
+        changes = wanted.queues[name] = fields.attribute_changes(
+            wanted, "queue", source, spec, wanted.have.queues.get(name, {})
+        )
+        if "queue_type" not in wanted.queue(name):
+            changes["queue_type"] = "Route" if changes.get("route_destinations") else "Execution"
+
+
+def add_server(wanted: Wanted, server: object, sched: object) -> None:
+    wanted.server |= fields.attribute_changes(wanted, "server", "pbs_server_attributes", server, wanted.have.server)
+    wanted.sched |= fields.attribute_changes(wanted, "sched", "pbs_sched_attributes", sched, wanted.have.sched)
+    for source, changes, have in (
+        ("pbs_server_attributes", wanted.server, wanted.have.server),
+        ("pbs_sched_attributes", wanted.sched, wanted.have.sched),
+    ):
+        if (formula := changes.get("job_sort_formula")) and formula != have.get("job_sort_formula"):
+            with blame(f"{source}.job_sort_formula"):
+                _check_formula(wanted, formula)
+
+
+def _check_formula(wanted: Wanted, formula: str) -> None:
+    for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", formula):
+        if word not in _FORMULA_WORDS and not keyword.iskeyword(word):
+            wanted.schema.resource(word)
+
+
+def add_sched_config(wanted: Wanted, given: object) -> None:
+    for key, value in fields.mapping("pbs_sched_config", given).items():
+        with blame(f"pbs_sched_config.{key}"):
+            wanted.sched_config[str(key)] = [] if value is None else _settings(wanted, key, value)
+
+
+def _settings(wanted: Wanted, key: str, value: object) -> list[Setting]:
+    if key not in sched_config.KEYS and key not in wanted.have.sched_config.settings:
+        if key not in sched_config.DROPPED:
+            raise ValueError(f"the scheduler has no such key{did_you_mean(key, sched_config.KEYS)}")
+        if wanted.have.major >= 20:
+            successor = sched_config.DROPPED[key]
+            raise ValueError("this PBS no longer reads it" + (successor and f"; set pbs_sched_attributes.{successor}"))
+    if isinstance(value, dict):
+        periods = fields.mapping(f"pbs_sched_config.{key}", value, ("all", "prime", "non_prime"))
+        return [
+            setting._replace(when=when) for when, each in periods.items() for setting in _settings(wanted, key, each)
+        ]
+    if key == "resources":
+        names = [
+            name.strip()
+            for each in (value if isinstance(value, list) else [value])
+            for name in _setting(each).value.split(",")
+        ]
+        in_file = wanted.have.sched_config.placed(wanted.have.major)
+        return [Setting(", ".join(name if name in in_file else wanted.schema.resource(name).name for name in names))]
+    if not isinstance(value, list):
+        return [_setting(value)]
+    if key in ("mom_resources", "resource_unset_infinite", "preempt_prio"):
+        return [Setting(", ".join(_setting(each).value for each in value))]
+    settings = [_setting(each) for each in value]
+    if key not in sched_config.REPEATABLE and len({each.when for each in settings}) < len(settings):
+        raise ValueError("this key takes one value, or one each for prime and non_prime")
+    return settings
+
+
+def _setting(value: object) -> Setting:
+    if not isinstance(value, str | int | float):
+        raise ValueError("text, a number or a boolean is expected")
+    text = check_text(str(value).lower() if isinstance(value, bool) else str(value).replace("\t", " "))
+    if "#" in text and text[0] not in "'\"":
+        raise ValueError(f"{text!r} would be cut at the #; put the value in double quotes")
+    setting = Setting.parse(text)
+    if '"' in setting.value or not setting.value:
+        raise ValueError(f"sched_config cannot hold {text!r} as one value")
+    return setting

@@ -1,0 +1,48 @@
+"""From a site's variables and the state of its complex to what is wanted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..features import inventory_check, xeon_phi
+from ..read.source import Source
+from ..state.model import AOE, HBMEM, VNTYPE, State
+from .hooks import ReadFile, add_hooks
+from .model import Wanted
+from .resources import add_resources
+from .settings import add_queues, add_sched_config, add_server
+from .vnodes import add_vnode_rules, keep_running_modes
+
+
+@dataclass
+class Site:
+    """`variables` are named as pbs_config's options. With `whole`, what needs no variable is wanted too."""
+
+    variables: dict[str, Any]
+    source: Source
+    read_file: ReadFile
+    whole: bool = True
+    # Values to start from, which the variables then override.
+    base: Callable[[Wanted], None] | None = None
+
+    def describe(self, have: State) -> Wanted:
+        given, wanted = self.variables.get, Wanted(have)
+        add_resources(wanted, given("resources"))
+        if self.base:
+            self.base(wanted)
+        phi = xeon_phi.XeonPhi(wanted, given("xeon_phi"), self.source) if self.whole else None
+        if phi:
+            phi.want_vnode_values()
+        add_queues(wanted, given("queues"))
+        add_server(wanted, given("server_attributes"), given("sched_attributes"))
+        add_sched_config(wanted, given("sched_config"))
+        add_hooks(wanted, given("hooks"), self.read_file)
+        add_vnode_rules(wanted, given("vnodes") or [], lambda inventory: self.source.alps(have, inventory))
+        if phi:
+            phi.want_hook()
+            inventory_check.want(wanted, given("inventory_check"), self.source.cray_root)
+        keep_running_modes(wanted)
+        for key in (VNTYPE, AOE, HBMEM):
+            if any(wanted.vnode_value(name, key) for name in (have.vnodes if self.whole else wanted.vnodes)):
+                wanted.placed.setdefault(key.partition(".")[2], True)
+        return wanted

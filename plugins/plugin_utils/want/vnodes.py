@@ -1,0 +1,66 @@
+"""The variable pbs_vnodes: rules, of which a later one wins."""
+
+from typing import Any
+
+from ..errors import PbsError, blame
+from ..state.model import AOE, AVAILABLE, VNTYPE, items
+from . import fields
+from .model import Changes, Wanted
+from .selection import SELECTORS, AskAlps, select
+
+_ACTIONS = ("resources", "attributes", "add", "remove")
+_MOST_PASSES = 5
+
+
+def add_vnode_rules(wanted: Wanted, given: list[Any], ask_alps: AskAlps) -> None:
+    rules = [fields.mapping(f"pbs_vnodes[{at}]", rule, SELECTORS + _ACTIONS) for at, rule in enumerate(given)]
+    # A `where` may look at what a later rule sets, and must see now what it would see in the next run.
+    passes = _MOST_PASSES if len(rules) > 1 and any(rule.get("where") for rule in rules[:-1]) else 1
+    previous = None
+    for _ in range(passes):
+        selections = [_apply(wanted, f"pbs_vnodes[{at}]", rule, ask_alps) for at, rule in enumerate(rules)]
+        if selections == previous or passes == 1:
+            return
+        previous = selections
+    raise PbsError("pbs_vnodes: the rules keep changing the values that their own `where` selects by")
+
+
+def _apply(wanted: Wanted, source: str, rule: dict[str, Any], ask_alps: AskAlps) -> list[str]:
+    values = fields.table_changes(wanted, "vnode", f"{source}.resources", "resources_available", rule.get("resources"))
+    values |= fields.attribute_changes(wanted, "vnode", f"{source}.attributes", rule.get("attributes"), {})
+    if values.get("queue") and wanted.queue(str(values["queue"])).get("queue_type") != "Execution":
+        raise PbsError(f"{source}.attributes.queue: there is no execution queue {values['queue']}")
+    additions, removals = (_members(wanted, f"{source}.{action}", rule.get(action)) for action in ("add", "remove"))
+    names = select(wanted, source, rule, ask_alps)
+    wanted.set_vnodes(names, values)
+    for key in additions | removals:
+        added, removed = items(additions.get(key)), items(removals.get(key))
+        for name in names:
+            have = items(wanted.vnode_value(name, key))
+            if (edited := [item for item in dict.fromkeys(have + added) if item not in removed]) != have:
+                if key == VNTYPE and not edited:
+                    raise PbsError(
+                        f"{source}.remove.vntype: that would leave {name} without a vntype; add another in the same rule"
+                    )
+                wanted.set_vnodes([name], {key: ",".join(edited) or None})
+    return names
+
+
+def _members(wanted: Wanted, source: str, given: object) -> Changes:
+    for name in fields.mapping(source, given):
+        with blame(f"{source}.{name}"):
+            if (kind := wanted.schema.resource(name).type) != "string_array":
+                raise ValueError(f"only a string_array has members, and this is a {kind}; set it under `resources`")
+    return fields.table_changes(wanted, "vnode", source, AVAILABLE[:-1], given)
+
+
+def keep_running_modes(wanted: Wanted) -> None:
+    """A vnode whose current_aoe is not in its aoe list is lost at the next server restart."""
+    kept = []
+    for name, changes in wanted.vnodes.items():
+        if AOE in changes or "current_aoe" in changes:
+            running, modes = wanted.vnode_value(name, "current_aoe"), items(wanted.vnode_value(name, AOE))
+            if running and running not in modes:
+                changes[AOE] = ",".join([*modes, running])
+                kept.append(name)
+    wanted.note_vnodes(kept, "the aoe list keeps the running mode, or PBS would drop the vnode at its next restart")

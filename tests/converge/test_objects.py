@@ -1,0 +1,71 @@
+"""Queues, the server, the scheduler and the site's hooks."""
+
+import pytest
+from driving import PbsError
+from sandboxes import VERSIONS
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_queues_in_any_order(box, pbs):
+    open_ = {"enabled": True, "started": True}
+    limits = {
+        "resources_max": {"walltime": 3600, "mem": "1GB"},
+        "max_run": ["[u:bob=1]", "[u:al = 2]"],
+        "acl_users": ["c", "a"],
+    }
+    pbs.converge(
+        queues={"batch": open_ | {"route_destinations": ["small", "workq"]}, "small": open_ | limits},
+        server_attributes={"default_queue": "batch", "job_history_duration": "24:00:00"},
+        sched_attributes={"sched_cycle_length": 600},
+    )
+    info = pbs("pbs_info")
+    assert info["queues"]["batch"]["queue_type"] == "Route"
+    assert info["queues"]["small"]["resources_max"] == {"mem": "1gb", "walltime": "01:00:00"}
+    assert (info["server"]["default_queue"], info["sched"]["sched_cycle_length"]) == ("batch", "00:10:00")
+    absent = {"state": "absent"}
+    pbs.converge(queues={"batch": absent, "small": absent}, server_attributes={"default_queue": "workq"})
+    assert list(pbs("pbs_info")["queues"]) == ["workq"]
+
+
+def test_a_long_list_is_sent_in_pieces(pbs):
+    users = [f"user{number:05}" for number in range(1000)]
+    commands = pbs.converge(queues={"workq": {"acl_users": users}})["commands"]
+    assert max(map(len, commands)) < 4000
+    assert pbs("pbs_info")["queues"]["workq"]["acl_users"] == users
+
+
+def test_unsetting_what_falls_back_to_a_default(box, pbs):
+    box.qmgr("set server max_concurrent_provision = 9", "set sched sched_cycle_length = 5")
+    assert pbs.converge(
+        server_attributes={"max_concurrent_provision": None}, sched_attributes={"sched_cycle_length": None}
+    )["changed"]
+
+
+def test_a_busy_queue_is_not_deleted(box, pbs):
+    box.run("qsub")
+    with pytest.raises(PbsError, match=r"jobs 0\.sdb; the server's default_queue"):
+        pbs("pbs_queue", name="workq", state="absent")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_hook_with_a_secret_configuration(box, pbs):
+    body = "import pbs\n" + "# padding, since PBS encodes a long body in pieces\n" * 200
+    (box.root / "audit.py").write_bytes(b"\xef\xbb\xbf" + body.replace("\n", "\r\n").encode())
+    hook = {"event": ["queuejob", "modifyjob"], "src": "audit.py", "order": 5}
+    results = [pbs.converge(hooks={"audit": hook | {"config": {"token": secret}}}) for secret in ("hunter2", "hunter3")]
+    assert box.qmgr("export hook audit application/x-python default").endswith(body)
+    assert "hunter3" in box.qmgr("export hook audit application/x-config default")
+    assert results[1]["diff"] == "~ hook audit: configuration (not shown)\n"
+    assert "hunter" not in str([results, pbs("pbs_info"), pbs.said])
+    assert pbs.converge(hooks={"audit": {"state": "absent"}})["commands"] == ["delete hook audit"]
+
+
+def test_a_site_provision_hook_takes_the_event_from_the_built_in_one(box, pbs):
+    pbs("pbs_hook", name="mine", event=["provision"], content="import pbs\n")
+    assert box.hook("mine")["event"] == "provision"
+
+
+def test_single_object_modules_touch_nothing_else(box, pbs):
+    assert pbs("pbs_server", attributes={"comment": "hello"})["commands"] == ["set server comment = hello"]
+    assert pbs("pbs_sched_config", settings={"round_robin": True})["diff"].count("\n") == 2
+    assert not box.log("alps")
