@@ -82,3 +82,18 @@ class Sandbox:
     def add_hook(self, name, event, body="import pbs\n"):
         self.qmgr(f"create hook {name} event = {event}")
         self.run("qmgr", "-c", f"import hook {name} application/x-python default -", stdin=body)
+
+    def happen(self, event):
+        """An event of a recording."""
+        kind = event["event"]
+        if kind in ("mom_hup", "server_restart"):
+            self.control("hup" if kind == "mom_hup" else "restart")
+        elif kind == "alps":
+            self.control(
+                "node", str(event["nid"]), *(f"--{key}={event[key]}" for key in ("state", "mode") if key in event)
+            )
+        elif kind == "mom_config":
+            with (self.home / "mom_priv" / "config").open("a") as config:
+                config.write(event["add"] + "\n")
+        elif kind == "wait":
+            time.sleep(1.1)

@@ -40,6 +40,8 @@ time.sleep, time.time = sleep, lambda: skipped[0]
 @pytest.fixture
 def provision(box, tmp_path):
     def run(aoe, python=sys.executable, vnode="cray1_40", values=None, hung=False, **settings):
+        if hung:
+            (box.root / "capmc.log").write_text("node_status --nids 40\n")
         defaults = product("features.xeon_phi").default_settings(f"{box.root}/opt/cray")
         body = product("hooks.render").render(
             defaults | {"timeout_seconds": 35, "mpp_host": "cray1"} | settings, "provision"

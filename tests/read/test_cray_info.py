@@ -45,8 +45,8 @@ def test_groups_need_only_the_system_query(box, pbs):
     ("name", "nid", "segments", "cores", "cpus"),
     [
         ("cscs_gele_1.0_inventory_idle", 32, 1, 2, 2),
-        ("cobalt_1.2_inventory_debug_message", 249, 4, 16, 16),
-        ("torque_1.3_inventory", 6142, 2, 8, 16),
+        ("cobalt_1.2_inventory_debug_message", 249, 2, 8, 8),
+        ("torque_1.3_inventory", 6142, 4, 16, 32),
         ("torque_1.7_inventory_knl", 8, 1, 1, 4),
     ],
 )

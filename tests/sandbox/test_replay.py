@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import time
 from pprint import pformat
 
 import pytest
@@ -33,24 +32,11 @@ def comparable(text):
     return sorted(text.split("\n\n")) if text.startswith("Hook ") else text
 
 
-def happen(box, event):
-    kind = event["event"]
-    if kind in ("mom_hup", "server_restart"):
-        box.control("hup" if kind == "mom_hup" else "restart")
-    elif kind == "alps":
-        box.control("node", str(event["nid"]), *(f"--{key}={event[key]}" for key in ("state", "mode") if key in event))
-    elif kind == "mom_config":
-        with (box.home / "mom_priv" / "config").open("a") as config:
-            config.write(event["add"] + "\n")
-    elif kind == "wait":
-        time.sleep(1.1)
-
-
 def replay(box, name, entries):
     differences, compared = [], 0
     for entry in entries:
         if "event" in entry:
-            happen(box, entry)
+            box.happen(entry)
         elif entry.get("left_running"):
             job = box.run("qsub", *entry["submit"]).strip()
             if entry["placed"]:

@@ -12,7 +12,7 @@ from ..state.model import State
 
 PREFIX = "hpcops_"
 _HERE = Path(__file__).parent
-_IMPORT = re.compile(r"^from \.(\w+) import .*\n", re.M)
+_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
 _BEGIN, _END = "\nSETTINGS = {\n", "\n}  # end of settings\n"
 
 
@@ -36,7 +36,8 @@ def _plain(value: object) -> object:
 def _sources(body: str) -> list[str]:
     """A hook is one file, so the bodies that it imports are put before it."""
     text = (_HERE / "bodies" / f"{body}.py").read_text()
-    return [source for shared in _IMPORT.findall(text) for source in _sources(shared)] + [_IMPORT.sub("", text)]
+    shared = dict.fromkeys(source for name in _IMPORT.findall(text) for source in _sources(name))
+    return [*shared, _IMPORT.sub("", text)]
 
 
 def render(settings: dict[str, Any], body: str = "") -> bytes:

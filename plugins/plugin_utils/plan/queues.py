@@ -65,7 +65,11 @@ def plan_opening(plan: Plan, wanted: Wanted) -> None:
 
 def queue_uses(wanted: Wanted, name: str) -> list[str]:
     have = wanted.have
-    jobs = [job for job, values in have.jobs.items() if values.get("queue") == name]
+    jobs = [
+        job
+        for job, values in have.jobs.items()
+        if values.get("queue") == name and values.get("job_state") not in ("F", "M")
+    ]
     tied = [each for each in have.vnodes if wanted.vnode_value(each, "queue") == name]
     uses = [f"jobs {', '.join(jobs[:10])}"] if jobs else []
     uses += [f"vnodes {fold_names(tied)}"] if tied else []

@@ -11,7 +11,7 @@ from . import layout
 from .parse import TORQUE
 
 CONFIGURATION = ("server", "vnodes", "sched", "hooks")
-WORKLOAD = ("workload",)
+WORKLOAD = ("jobs", "reservations")
 _PRIVATE_JOB_ATTRIBUTES = re.compile(rb"^ +(Variable_List|Submit_arguments|argument_list) = .*\n(\t.*\n)*", re.M)
 
 
@@ -42,7 +42,9 @@ _PARTS = {
         f'for file in "$PBS_HOME"/{layout.HOOK_FILES}*.HK; do [ -f "$file" ] && emit "{layout.HOOK_FILES}${{file##*/}}" cat "$file"; done',
     ],
     "counters": [_pbs(layout.QUEUE_STATUS, "qstat -Qf")],
-    "workload": [_pbs(layout.JOBS, "qstat -f"), _pbs(layout.RESERVATIONS, "pbs_rstat -f")],
+    "jobs": [_pbs(layout.JOBS, "qstat -f")],
+    "history": [_pbs(layout.JOBS, "qstat -xf")],
+    "reservations": [_pbs(layout.RESERVATIONS, "pbs_rstat -f")],
 }
 # Written by whichever run wrote to this complex last.
 LAST_WRITER = layout.LIVE + "writer"

@@ -66,7 +66,10 @@ class LiveSource(Source):
 
     def add_workload(self, state: State) -> None:
         if layout.JOBS not in state.files:
-            files = self.server.read(WORKLOAD)
+            # Finished jobs, too, keep PBS from deleting a resource.
+            files = self.server.read(
+                ("history", "reservations") if state.server.get("job_history_enable") == "True" else WORKLOAD
+            )
             add_workload(state, {path: files[path] for path in (layout.JOBS, layout.RESERVATIONS)})
 
     def _read_alps(self, inventory: bool) -> Alps:

@@ -52,7 +52,7 @@ def qstat(store: Store, args: list[str]) -> int:
     elif flags == {"Q", "f"}:
         for name in names or store.server["queues"]:
             _show(f"Queue: {name}", views.queue(store, name))
-    elif flags == {"f"}:
+    elif flags - {"x"} == {"f"}:
         for name in names or store.server["jobs"]:
             _show(f"Job Id: {name}", list(store.server["jobs"][name].items()))
     else:

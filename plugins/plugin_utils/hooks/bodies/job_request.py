@@ -1,0 +1,102 @@
+"""A job's chunks, however it spelled them, and additions to them in that same spelling."""
+
+import re
+
+UNITS = " kmgtp"
+
+
+class Refused(Exception):
+    pass
+
+
+def split_outside_quotes(text, separator):
+    return re.findall(r"""(?:"[^"]*"|'[^']*'|[^%s])+""" % separator, text)
+
+
+def parse_select(text):
+    """A [count, [(name, value), ...]] for each chunk."""
+    chunks = []
+    for chunk in split_outside_quotes(text, "+"):
+        parts = split_outside_quotes(chunk, ":")
+        count = int(parts.pop(0)) if parts and parts[0].strip().isdigit() else 1
+        chunks.append(
+            [count, [(name.strip(), value.strip()) for name, _, value in (part.partition("=") for part in parts)]]
+        )
+    return chunks
+
+
+def format_select(chunks):
+    return "+".join(":".join(["%d" % count] + ["%s=%s" % pair for pair in pairs]) for count, pairs in chunks)
+
+
+def is_true(value):
+    return str(value).lower() in ("true", "t", "y", "1")
+
+
+def number(value):
+    """Bytes for a size; None for what is no amount."""
+    found = re.match(r"(\d+(?:\.\d*)?)([kmgtp]?)([bw]?)$", str(value).lower())
+    return found and float(found.group(1)) * 1024 ** UNITS.index(found.group(2) or " ") * (
+        8 if found.group(3) == "w" else 1
+    )
+
+
+def in_set(name, members):
+    """Whether a vnode or host is one of `members`: {pattern with # for its last number: [[first, last], ...]}."""
+    name = name.lower()
+    if "#" not in name and members.get(name) is not None:
+        return True
+    found = re.match(r"(.*?)(\d+)(\D*)$", name)
+    spans = found and members.get(found.group(1) + "#" + found.group(3))
+    return bool(spans) and any(first <= int(found.group(2)) <= last for first, last in spans)
+
+
+class Request(object):
+    """`resources` is the job's Resource_List as text. `changes` collects what the policies add to it."""
+
+    def __init__(self, resources, queue, host_resources):
+        self.queue, self.resources, self.changes = queue, resources, {}
+        self.form = "nodes" if resources.get("nodes") else "select" if resources.get("select") else "loose"
+        if self.form == "select":
+            self.chunks = parse_select(resources["select"])
+        elif self.form == "nodes":
+            self.specs = resources["nodes"].partition("#")[0].split("+")
+            self.chunks = [self.node_chunk(spec, host_resources) for spec in self.specs]
+        else:
+            self.chunks = [[1, [(name, resources[name]) for name in host_resources if name in resources]]]
+
+    def node_chunk(self, spec, host_resources):
+        parts = spec.split(":")
+        count = int(parts.pop(0)) if parts[0].isdigit() else 1
+        known, cpus, pairs = [name.lower() for name in host_resources], 1, []
+        for name, equals, value in (part.partition("=") for part in parts):
+            if equals:
+                cpus *= int(value) if value.isdigit() else 1
+            else:
+                pairs.append((name, "True") if name.lower() in known else ("host", name))
+        return [count, [("ncpus", "%d" % cpus)] + pairs]
+
+    def values(self, index):
+        """A chunk's resources by their names in lower case."""
+        return dict((name.lower(), value.strip("'\"")) for name, value in self.chunks[index][1])
+
+    def indexes(self):
+        return range(len(self.chunks))
+
+    def put(self, index, name, value):
+        """Whether the chunk now has the value. The nodes= spelling can only say that a boolean is true."""
+        if self.values(index).get(name.lower()) == value:
+            return True
+        if self.form == "nodes" and value != "True":
+            return False
+        pairs = self.chunks[index][1]
+        place = ([each.lower() for each, _ in pairs] + [name.lower()]).index(name.lower())
+        pairs[place : place + 1] = [(name, value)]
+        if self.form == "select":
+            self.changes["select"] = format_select(self.chunks)
+        elif self.form == "nodes":
+            self.specs[index] += ":" + name
+            self.changes["nodes"] = "+".join(self.specs) + "".join(self.resources["nodes"].partition("#")[1:])
+        else:
+            self.changes[name] = value
+        return True

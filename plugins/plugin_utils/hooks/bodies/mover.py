@@ -1,0 +1,92 @@
+"""Moves each waiting job that named no fabric to the first fabric with enough free nodes."""
+
+import os
+
+import pbs
+
+from .command import Failure, run
+from .fabrics import ANY_FABRIC, compute_chunks, named_fabrics, take
+from .job_reading import queue_name, resources_of
+from .job_request import Request, format_select, is_true, number
+
+MOST_MOVES = 100
+
+
+def free_kinds(settings, vnodes):
+    """For each fabric, its free hosts by what they have left."""
+    hosts = {}
+    for name, vnode in vnodes.items():
+        available = vnode.resources_available
+        if vnode.state != pbs.ND_FREE or available["fabric"] is None or vnode.queue:
+            continue
+        host = hosts.setdefault((str(available["fabric"]), str(available["host"] or name)), {})
+        for spelled, kind in settings["spellings"].items():
+            value, key = available[spelled], spelled.lower()
+            if value is not None and kind == "amount":
+                host[key] = host.get(key, 0) + (number(value) or 0) - (number(vnode.resources_assigned[spelled]) or 0)
+            elif value is not None:
+                host[key] = (
+                    is_true(value)
+                    if kind == "boolean"
+                    else tuple(sorted(set(host.get(key, ())) | set(str(value).split(","))))
+                )
+    counts = {}
+    for (fabric, _), host in hosts.items():
+        key = (fabric, tuple(sorted(host.items())))
+        counts[key] = counts.get(key, 0) + 1
+    kinds = {}
+    for (fabric, host), count in counts.items():
+        kinds.setdefault(fabric, []).append([count, dict(host)])
+    return kinds
+
+
+def moving_command(settings, job, request, name):
+    """None if the job is there already."""
+    order = [fabric["name"] for fabric in settings["fabrics"]]
+    if request.queue in order:
+        return None if request.queue == name else ["qmove", name, job.id]
+    compute = compute_chunks(settings, request)
+    if all(is_true(request.values(index).get(name.lower())) for index in compute):
+        return None
+    for index in compute:
+        request.chunks[index][1] = [pair for pair in request.chunks[index][1] if pair[0] not in order] + [
+            (name, "True")
+        ]
+    return ["qalter", "-l", "select=" + format_select(request.chunks), job.id]
+
+
+def main(all_settings):
+    settings, event = all_settings["fabrics"], pbs.event()
+    waiting = [
+        job
+        for job in pbs.server().jobs()
+        if job.job_state == pbs.JOB_STATE_QUEUED and is_true(job.Resource_List[ANY_FABRIC])
+    ]
+    free, moves = free_kinds(settings, event.vnode_list) if waiting else {}, 0
+    for job in waiting:
+        resources = resources_of(all_settings, job)
+        request = Request(
+            {"select": resources.get("select", "1"), "place": resources.get("place", "")}, queue_name(job.queue), []
+        )
+        if request.queue in [fabric["name"] for fabric in settings["fabrics"]] and any(
+            named_fabrics(settings, request.values(at)) for at in request.indexes()
+        ):
+            continue
+        for fabric in settings["fabrics"]:
+            left = take(settings, request, free.get(fabric["name"], []))
+            if left is None:
+                continue
+            command = moving_command(settings, job, request, fabric["name"])
+            try:
+                if command and moves < MOST_MOVES:
+                    run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command[0])] + command[1:], 20)
+                    moves += 1
+            except Failure as failure:
+                pbs.logmsg(pbs.LOG_DEBUG, "%s: %s" % (" ".join(command), failure))
+                continue
+            free[fabric["name"]] = left
+            break
+    if moves:
+        pbs.server().scheduler_restart_cycle()
+    # On OpenPBS 22 and later each accept would save every vnode.
+    event.reject("%d jobs moved" % moves)

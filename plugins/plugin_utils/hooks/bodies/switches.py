@@ -1,0 +1,91 @@
+"""Runs a job switch's start command before a job begins on this host, and its stop command once no job here needs it."""
+
+import fcntl
+import json
+import os
+import time
+
+import pbs
+
+from .command import Failure, run
+from .switch_rules import is_switched_on, switch_problem
+
+# A job that is just beginning may not be in the MoM's list yet.
+GRACE_SECONDS = 120
+
+
+class Holders(object):
+    """Which jobs on this host hold which switches, kept on disk since each event is a process of its own."""
+
+    def __init__(self):
+        conf = pbs.get_pbs_conf()
+        # Login nodes may share one PBS_HOME.
+        self.path = os.path.join(
+            conf.get("PBS_MOM_HOME") or conf["PBS_HOME"], "mom_priv", "hpcops_switches." + pbs.get_local_nodename()
+        )
+        self.lock = open(self.path + ".lock", "a")
+        fcntl.flock(self.lock, fcntl.LOCK_EX)
+        self.rows = []
+        if os.path.exists(self.path):
+            with open(self.path) as file:
+                self.rows = json.load(file)
+
+    def keep(self, rows):
+        self.rows = rows
+        with open(self.path + ".new", "w") as file:
+            json.dump(rows, file)
+        os.rename(self.path + ".new", self.path)
+
+
+def run_switch(row, action):
+    """The job's value is an argument and a variable, never part of a shell's code."""
+    environment = dict(
+        os.environ, PBS_JOBID=str(row["job"]), PBS_SWITCH=str(row["name"]), PBS_SWITCH_VALUE=str(row["value"])
+    )
+    arguments = row["switch"][action] + ([row["value"]] if row["switch"]["type"] == "string" else [])
+    run([str(argument) for argument in arguments], row["switch"]["timeout_seconds"], environment)
+
+
+def release(event, holders, leaving):
+    for row in leaving:
+        rest = [other for other in holders.rows if other is not row]
+        try:
+            if not any((other["name"], other["value"]) == (row["name"], row["value"]) for other in rest):
+                run_switch(row, "stop")
+        except Failure as failure:
+            message = "job switch %s did not stop after job %s: %s" % (str(row["name"]), str(row["job"]), failure)
+            pbs.logmsg(pbs.LOG_ERROR, message)
+            vnode = event.vnode_list[pbs.get_local_nodename()]
+            vnode.state, vnode.comment = pbs.ND_OFFLINE, message
+        holders.keep(rest)
+
+
+def begin(settings, event):
+    job, holders = event.job, None
+    for name, switch in sorted(settings["switches"].items()):
+        if not is_switched_on(switch, job.Resource_List[name]):
+            continue
+        value = str(job.Resource_List[name]) if switch["type"] == "string" else "True"
+        holders = holders or Holders()
+        try:
+            problem = switch_problem(name, switch, str(job.euser), value)
+            if problem:
+                raise Failure(problem)
+            row = {"job": job.id, "name": name, "value": value, "switch": switch, "since": time.time()}
+            holders.keep(holders.rows + [row])
+            run_switch(row, "start")
+        except Failure as failure:
+            release(event, holders, [each for each in holders.rows if each["job"] == job.id])
+            event.reject("job switch %s did not start: %s" % (name, failure))
+
+
+def main(settings):
+    event = pbs.event()
+    if event.type == pbs.EXECJOB_BEGIN:
+        return begin(settings, event)
+    holders = Holders()
+    if event.type == pbs.EXECHOST_PERIODIC:
+        # These jobs ended without an event, as when the MoM died.
+        gone = [row for row in holders.rows if str(row["job"]) not in event.job_list.keys()]
+        return release(event, holders, [row for row in gone if time.time() - row["since"] > GRACE_SECONDS])
+    return release(event, holders, [row for row in holders.rows if row["job"] == event.job.id])

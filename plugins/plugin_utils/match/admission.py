@@ -1,0 +1,161 @@
+"""What the server does at submission: the collection's policies, routing, defaults and each queue's limits."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ..hooks.bodies import job_request, policies
+from ..hooks.render import PREFIX, installed_settings
+from ..state.model import State, Values, items
+from ..state.schema import Schema
+from ..state.values import amount, is_amount, spell_amount
+from .job import Chunk, Job, Refused
+from .request import Request, from_arguments
+from .spelling import Spelling
+
+SUBMISSION_HOOK = PREFIX + "submission"
+
+
+def table(values: Values, name: str) -> Values:
+    return {key.partition(".")[2]: text for key, text in values.items() if key.startswith(f"{name}.")}
+
+
+@dataclass
+class Admission:
+    have: State
+    schema: Schema
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        return Spelling(self.have, self.schema)
+
+    @cached_property
+    def policy(self) -> dict[str, Any]:
+        hook = self.have.hooks.get(SUBMISSION_HOOK)
+        return installed_settings(self.have, SUBMISSION_HOOK) if hook and hook.enabled else {}
+
+    def admit(self, request: Request) -> Job:
+        if defaults := self.have.server.get("default_qsub_arguments"):
+            request = from_arguments(defaults).beneath(request)
+        request = replace(request, queue=request.queue or self.have.server.get("default_queue", ""))
+        request = replace(request, resources=self.spelling.checked(request.resources))
+        if not request.queue:
+            raise Refused("The server has no default queue, so the job must name one.", "queue")
+        if self.have.queues.get(request.queue, {}).get("from_route_only") == "True":
+            raise Refused(f"Queue {request.queue} takes jobs only from a routing queue.", "queue")
+        self._open_queue(request.queue)
+        request = self._with_policies(request)
+        return self._enter(request.queue, request.resources, ())
+
+    def _with_policies(self, request: Request) -> Request:
+        if not self.policy:
+            return request
+        for name, switch in self.policy["switches"].items():
+            if switch["values"] and request.resources.get(name, switch["values"][0]) not in switch["values"]:
+                raise Refused(f"{name} is one of {', '.join(switch['values'])}.", name, instead=switch["values"])
+        seen = policies.request_of(self.policy, request.resources, request.queue)
+        try:
+            policies.apply_policies(self.policy, seen, True)
+        except job_request.Refused as refusal:
+            raise Refused(f"The site's policy refuses it: {refusal}.", "queue") from None
+        return replace(request, queue=seen.queue).with_resources(seen.changes)
+
+    def _open_queue(self, name: str) -> Values:
+        queue = self.have.queues.get(name)
+        if queue is None:
+            raise Refused(f"Unknown queue {name}.", "queue")
+        if queue.get("enabled") != "True":
+            raise Refused(f"Queue {name} is not enabled.", "queue")
+        return queue
+
+    def _enter(self, name: str, resources: Values, passed: tuple[str, ...]) -> Job:
+        queue = self._open_queue(name)
+        job = self.in_queue(name, resources)
+        self._check_limits(job, queue)
+        if queue.get("queue_type") != "Route" or queue.get("started") != "True":
+            return job
+        reasons = []
+        for destination in items(queue.get("route_destinations")):
+            if "@" in destination or destination in passed:
+                reasons.append(Refused(f"{destination} is not followed."))
+                continue
+            try:
+                return self._enter(destination, resources, (*passed, name))
+            except Refused as refusal:
+                reasons.append(refusal)
+        last = reasons[-1] if reasons else Refused("")
+        raise Refused(
+            f"Every destination of queue {name} rejects the job. " + " ".join(map(str, reasons)),
+            last.resource,
+            instead=last.instead,
+        )
+
+    def in_queue(self, name: str, given: Values) -> Job:
+        """The job with the defaults of this queue and of the server."""
+        queue, server = self.have.queues[name], self.have.server
+        defaults = (
+            table(server, "resources_max")
+            | table(queue, "resources_max")
+            | table(server, "resources_default")
+            | table(queue, "resources_default")
+        )
+        loose = [each for each in given if self.schema.resource(each).per_host]
+        if "select" in given or "nodes" in given or loose:
+            defaults = {each: text for each, text in defaults.items() if each not in ("select", "nodes")}
+        resources, warnings = defaults | given, []
+        if "select" in resources:
+            asked, place = (
+                self.spelling.select_chunks(resources["select"], trusted=True),
+                resources.get("place", "free"),
+            )
+        elif "nodes" in resources:
+            asked, place = self.spelling.nodes_chunks({"nodes": resources["nodes"]} | given), "scatter"
+            warnings = [f"-l {each} is ignored beside -l nodes" for each in loose if each not in ("ncpus", "mem")]
+        else:
+            per_host = {
+                each: text for each, text in resources.items() if (found := self.schema.find(each)) and found.per_host
+            }
+            asked, place = [Chunk(1, per_host)], "pack"
+        chunk_defaults = table(server, "default_chunk") | table(queue, "default_chunk")
+        chunks = [
+            Chunk(
+                chunk.count,
+                chunk.resources | {each: text for each, text in chunk_defaults.items() if each not in chunk.resources},
+            )
+            for chunk in asked
+        ]
+        self._check_chunks(chunks)
+        return Job(name, chunks, asked, place, resources | self.sums(chunks), warnings)
+
+    def _check_chunks(self, chunks: list[Chunk]) -> None:
+        modes = [chunk.resources.get("aoe") for chunk in chunks]
+        # Before 18.1 either every chunk has an aoe or none has.
+        if len(set(modes) - ({None} if self.have.major >= 18 else set())) > 1:
+            first = next(mode for mode in modes if mode)
+            odd = next(at for at, mode in enumerate(modes) if mode != first and (mode or self.have.major < 18))
+            raise Refused(
+                "Invalid provisioning request: all chunks of a job must ask for the same aoe.", "aoe", odd, [first]
+            )
+
+    def sums(self, chunks: list[Chunk]) -> Values:
+        sums: dict[str, float] = {"nodect": sum(chunk.count for chunk in chunks)}
+        for chunk in chunks:
+            for name, text in chunk.resources.items():
+                resource = self.schema.resource(name)
+                if is_amount(resource.type) and set(resource.flag) & set("qnf"):
+                    sums[name] = sums.get(name, 0) + chunk.count * amount(resource.type, text.strip("'\""))
+        return {name: spell_amount(self.schema.resource(name).type, total) for name, total in sums.items()}
+
+    def _check_limits(self, job: Job, queue: Values) -> None:
+        most = {name: ("the server", text) for name, text in table(self.have.server, "resources_max").items()}
+        most |= {name: (f"queue {job.queue}", text) for name, text in table(queue, "resources_max").items()}
+        least = {name: (f"queue {job.queue}", text) for name, text in table(queue, "resources_min").items()}
+        for word, sign, limits in (("at most", 1, most), ("at least", -1, least)):
+            for name, (owner, limit) in limits.items():
+                kind, asked = self.schema.kind_of("queue", f"resources_max.{name}"), job.totals.get(name)
+                if asked and is_amount(kind) and sign * (amount(kind, asked) - amount(kind, limit)) > 0:
+                    raise Refused(
+                        f"The job asks for {name}={asked} in all, and {owner} allows {word} {limit}.",
+                        name,
+                        instead=[limit],
+                    )
