@@ -22,4 +22,4 @@ build_ignore:
   - ansible.cfg
   - requirements-dev.txt
   - "*/__pycache__"
-  - "*/pbs_records"
+  - "*/.pbs_records"

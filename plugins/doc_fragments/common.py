@@ -99,6 +99,6 @@ options:
   upgrade_dir:
     description:
       - Where snapshots and upgrade records are kept on the controller, in a directory for each complex.
-      - By default the variable C(pbs_upgrade_dir), else C(pbs_records) beside the inventory.
+      - By default the variable C(pbs_upgrade_dir), else C(.pbs_records) beside the inventory.
     type: str
 """

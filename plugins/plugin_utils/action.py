@@ -25,7 +25,7 @@ INVENTORY_DEFAULTS = {
     "cray_root": "/opt/cray",
     "timeout": 120,
     "write_method": "auto",
-    "upgrade_dir": "pbs_records",
+    "upgrade_dir": ".pbs_records",
 }
 _LONGEST_INLINE = 30_000
 

@@ -32,6 +32,12 @@ class Converger:
         self.have = self.have or self.source.read()
         return self.have
 
+    def reread_settings(self) -> None:
+        """Cheaper than reading again, after a write that touched no vnode and no hook."""
+        have, fresh = self.state(), self.source.read(("server", "sched"))
+        have.server, have.scheds = fresh.server, fresh.scheds
+        have.files |= fresh.files
+
     def plan(self, describe: Describe) -> tuple[Wanted, Plan]:
         wanted = describe(self.state())
         if needs_workload(wanted):

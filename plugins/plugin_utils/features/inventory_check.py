@@ -18,8 +18,13 @@ def misjudged_vnodes(wanted: Wanted) -> list[str]:
 def want(wanted: Wanted, given: object, cray_root: str) -> None:
     hooks, source = wanted.have.hooks, "pbs_inventory_check"
     automatic = fields.choice(source, given, ("auto", "builtin")) == "auto"
+    is_on = BUILTIN in hooks and wanted.hooks.get(BUILTIN, hooks[BUILTIN]).attributes.get("enabled") == "true"
     # A site that switched the built-in check off has chosen to have none.
-    if BUILTIN not in hooks or BUILTIN in wanted.hooks or not (hooks[BUILTIN].enabled or HOOK in hooks):
+    if (
+        BUILTIN not in hooks
+        or wanted.hooks.get(BUILTIN, WantedHook("")).source.startswith("pbs_hooks")
+        or not (is_on or HOOK in hooks)
+    ):
         return
     if automatic and misjudged_vnodes(wanted):
         attributes = {key: hooks[BUILTIN].attributes.get(key) for key in ("event", "freq", "alarm")} | {

@@ -9,6 +9,7 @@ from ..read.capmc import MODES, Capabilities
 from ..read.source import Source
 from ..state.alps import Node
 from ..state.model import AOE, HBMEM, Resource, is_provisioning, items
+from ..state.site_values import MOM_KNOWS_XEON_PHI
 from ..state.values import amount, spell, spell_amount
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
@@ -16,8 +17,6 @@ from ..want.model import Changes, Wanted, WantedHook, WantedResource
 HOOK = PREFIX + "xeon_phi_provision"
 HOOK_SETTINGS = ("capmc", "cnselect", "poll_seconds", "timeout_seconds")
 KEYS = ("modes", "replace_hook", "fence", "queue", *HOOK_SETTINGS)
-# From this version the MoM reports hbmem and current_aoe itself.
-MOM_KNOWS_XEON_PHI = 17
 _ALARM_MARGIN = 60
 
 

@@ -6,7 +6,7 @@ from ..ranges import fold_names
 from ..state.model import items
 from ..state.values import spell_amount
 from .job import Job, Never
-from .machine import Machine
+from .machine import Machine, is_in_service
 from .placement import Demand, by_host
 
 _MOST_LISTED = 8
@@ -20,7 +20,7 @@ def _folded(names: list[str]) -> str:
 def why_no_vnode(machine: Machine, job: Job, at: int, demand: Demand) -> Never:
     elsewhere = Demand(machine, demand.chunk, demand.aoe, machine.names).servers(job.arrangement != "vscatter")
     asked = ":".join(f"{name}={text}" for name, text in demand.chunk.resources.items())
-    if working := [name for name in elsewhere if machine.is_in_service(name)]:
+    if working := [name for name in elsewhere if is_in_service(machine.have, name)]:
         queues = sorted({machine.have.vnodes[name].get("queue", "") for name in working} - {""})
         tie = (
             f"are tied to queue {', '.join(queues)}"

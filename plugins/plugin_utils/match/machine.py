@@ -10,6 +10,12 @@ from ..state.values import amount, is_amount, meaning, spell
 OUT_OF_SERVICE = ("offline", "down", "Stale", "state-unknown", "unresolvable", "maintenance", "offline_by_mom")
 
 
+def is_in_service(have: State, name: str) -> bool:
+    vnode = have.vnodes[name]
+    # OpenPBS 23 silently skips a vnode that has no license.
+    return not has_state(vnode, *OUT_OF_SERVICE) and (have.major < 20 or "license" in vnode)
+
+
 class Machine:
     """With `only`, the other vnodes are left out."""
 
@@ -43,13 +49,9 @@ class Machine:
     def has_split_hosts(self) -> bool:
         return any(len(names) > 1 for names in self.have.hosts.values())
 
-    def is_in_service(self, name: str) -> bool:
-        vnode = self.have.vnodes[name]
-        return not has_state(vnode, *OUT_OF_SERVICE) and (self.have.major < 20 or "license" in vnode)
-
     @cached_property
     def _in_order(self) -> list[str]:
-        names = [name for name in self.names if self.is_in_service(name)]
+        names = [name for name in self.names if is_in_service(self.have, name)]
         for setting in reversed(self.have.sched_config.settings.get("node_sort_key", [])):
             key, direction, *_ = [*setting.value.split(), "", ""]
             if key == "sort_priority":

@@ -30,23 +30,23 @@ def jobs_using(have: State, name: str) -> list[str]:
     return [job for job, values in (have.jobs | have.reservations).items() if _mentions(values, name)]
 
 
-def _uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
+def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
     """What would lose a value. A deletion may come with the variables that unset them."""
     have, key = wanted.have, AVAILABLE + name
     holders = [
         each for each, vnode in have.vnodes.items() if key in vnode and (not deleting or wanted.vnode_value(each, key))
     ]
-    uses = [f"vnodes {fold_names(holders)}"] if holders else []
+    found = [f"vnodes {fold_names(holders)}"] if holders else []
     objects = {f"queue {each}": wanted.queue(each) for each in wanted.queue_names()} | {
         "server": wanted.server_values()
     }
     if not deleting:
         objects = {f"queue {each}": values for each, values in have.queues.items()} | {"server": have.server}
-    uses += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := _mentions(values, name))]
+    found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := _mentions(values, name))]
     for key, settings in (have.sched_config.settings | wanted.sched_config).items():
         if key != "resources" and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
-            uses.append(f"sched_config ({key})")
-    return uses
+            found.append(f"sched_config ({key})")
+    return found
 
 
 def _definition(resource: Resource) -> str:
@@ -69,11 +69,11 @@ def plan_definitions(plan: Plan, wanted: Wanted) -> set[str]:
             raise PbsError(
                 f"{each.source}: PBS cannot change or delete a resource that jobs ask for, even by force: {', '.join(jobs[:10])}"
             )
-        uses = _uses(wanted, new.name, each.absent) if each.absent or have.type != new.type else []
-        if uses and not each.force:
+        users = uses(wanted, new.name, each.absent) if each.absent or have.type != new.type else []
+        if users and not each.force:
             verb = "deleted" if each.absent else "retyped"
             raise PbsError(
-                f"{each.source}: it is not {verb}, because it is in use by {'; '.join(uses)}. Set force: true to lose those values."
+                f"{each.source}: it is not {verb}, because it is in use by {'; '.join(users)}. Set force: true to lose those values."
             )
         if each.absent:
             continue
@@ -81,7 +81,7 @@ def plan_definitions(plan: Plan, wanted: Wanted) -> set[str]:
         if have.type != new.type:
             wiped.add(new.name)
             plan.add(
-                text + _losing(uses), f"delete resource {new.name}", f"create resource {new.name} {_definition(new)}"
+                text + _losing(users), f"delete resource {new.name}", f"create resource {new.name} {_definition(new)}"
             )
         else:
             plan.add(
@@ -90,12 +90,12 @@ def plan_definitions(plan: Plan, wanted: Wanted) -> set[str]:
     return wiped
 
 
-def _losing(uses: list[str]) -> str:
-    return f", losing its values on {'; '.join(uses)}" if uses else ""
+def _losing(users: list[str]) -> str:
+    return f", losing its values on {'; '.join(users)}" if users else ""
 
 
 def plan_deletions(plan: Plan, wanted: Wanted) -> None:
     for each in redefined(wanted):
         if each.absent:
             name = each.resource.name
-            plan.add(f"- resource {name}{_losing(_uses(wanted, name, True))}", f"delete resource {name}")
+            plan.add(f"- resource {name}{_losing(uses(wanted, name, True))}", f"delete resource {name}")

@@ -51,6 +51,10 @@ LAST_WRITER = layout.LIVE + "writer"
 HOME = layout.LIVE + "home"
 
 
+class ServerDown(PbsError):
+    pass
+
+
 @dataclass(frozen=True)
 class Server:
     shell: Shell
@@ -99,6 +103,6 @@ def _check(path: str, reply: Reply) -> None:
         path == layout.HOOKS and reply.status == 1 and not reply.errors
     )
     if path == layout.SERVER and reply.status:
-        raise PbsError(f"The PBS server does not answer qstat -Bf: {reply.problem}")
+        raise ServerDown(f"The PBS server does not answer qstat -Bf: {reply.problem}")
     if reply.status and not (is_empty and not reply.output.strip()):
         raise PbsError(f"Could not read {path} from PBS: {reply.problem}")

@@ -62,7 +62,7 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
     write_private(path, json.dumps({"format": FORMAT} | record, indent=2).encode() + b"\n")
 
 
-def save(target: Path, state: State, alps: Alps | None, **about: object) -> None:
+def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, **about: object) -> None:
     """The directory appears whole or not at all, and replaces nothing but a snapshot of ours."""
     if target.exists() and not (target / layout.ABOUT).exists() and any(target.iterdir()):
         raise PbsError(f"{target} is not empty and is no snapshot of this collection; name another directory.")
@@ -73,10 +73,11 @@ def save(target: Path, state: State, alps: Alps | None, **about: object) -> None
         for path, data in state.files.items():
             if not path.startswith(layout.LIVE) and path != layout.ABOUT:
                 write_private(staged / path, data)
-        for path, reply in (alps.replies if alps else {}).items():
+        replies = alps.replies if alps else {}
+        for path in replies.keys() - ([] if inventory or layout.SYSTEM not in replies else [layout.INVENTORY]):
             write_private(staged / path, b"")
             with (staged / path).open("wb") as file:
-                shutil.copyfileobj(gzip.GzipFile(fileobj=io.BytesIO(reply)), file)
+                shutil.copyfileobj(gzip.GzipFile(fileobj=io.BytesIO(replies[path])), file)
         for directory in staged.glob("*/"):
             directory.chmod(0o700)
         if target.exists():

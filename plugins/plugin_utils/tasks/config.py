@@ -1,14 +1,28 @@
 """pbs_config, and the six modules that are thin fronts of it."""
 
+from contextlib import nullcontext
 from typing import Any
 
+from ..state.model import State
+from ..upgrade.latecomers import Latecomers
+from ..want.model import Wanted
 from ..want.site import Site
 from .context import Context
 
 
 def pbs_config(context: Context) -> dict[str, Any]:
-    context.converger.converge(Site(context.options, context.source, context.controller.read_file).describe)
-    return context.converger.result()
+    latecomers = Latecomers(context.records_dir)
+
+    def describe(have: State) -> Wanted:
+        wanted = context.site(latecomers.want).describe(have)
+        latecomers.check(wanted)
+        return wanted
+
+    with context.undoable() if context.options["backup"] else nullcontext({}) as undo:
+        context.converger.converge(describe)
+    if not context.check:
+        latecomers.mark_carried(context.converger.state())
+    return context.converger.result() | undo
 
 
 def _converge_only(context: Context, **variables: object) -> dict[str, Any]:

@@ -1,6 +1,10 @@
 """What a module's function is given: its options, and the few services that it needs of Ansible."""
 
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,11 +13,13 @@ from ..apply.converge import Converger
 from ..apply.writer import METHODS
 from ..errors import blame
 from ..read.live import Server
-from ..read.snapshot import Snapshot
+from ..read.snapshot import Snapshot, save
 from ..read.source import LiveSource, SnapshotSource, Source
 from ..shell import Shell
 from ..state.values import amount
 from ..want import fields
+from ..want.model import Wanted
+from ..want.site import Site
 
 
 class Controller(Protocol):
@@ -58,3 +64,29 @@ class Context:
     def records_dir(self) -> Path:
         """This complex's snapshots and upgrade records."""
         return self.controller.path(str(self.options["upgrade_dir"])) / self.controller.host
+
+    def site(self, base: Callable[[Wanted], None] | None = None) -> Site:
+        return Site(self.options, self.source, self.controller.read_file, base=base)
+
+    def new_snapshot_dir(self, purpose: str) -> Path:
+        return self.records_dir / f"{purpose}-{datetime.now():%Y%m%d-%H%M%S.%f}"
+
+    def restore_command(self, snapshot: Path) -> str:
+        arguments = [*self.controller.inventory_arguments(), "hpcops.pbs.restore", "--limit", self.controller.host]
+        return shlex.join(["ansible-playbook", *arguments, "-e", f"pbs_restore_from={shlex.quote(str(snapshot))}"])
+
+    @contextmanager
+    def undoable(self) -> Iterator[dict[str, Any]]:
+        """Saves a snapshot if the converger comes to write, and fills the dictionary with the way back."""
+        undo: dict[str, Any] = {}
+
+        def save_first(wanted: Wanted) -> None:
+            target, changes = self.new_snapshot_dir("before-run"), wanted.vnodes
+            offlined = [name for name in changes if changes[name].get("state") == "offline"]
+            keys = sorted({key for values in changes.values() for key in values})
+            save(target, wanted.have, self.source.alps_read, inventory=False, vnode_keys=keys, offlined=offlined)
+            undo.update(snapshot=str(target), undo=self.restore_command(target))
+            self.controller.say(f"To undo this run: {undo['undo']}")
+
+        self.converger.before_first_write = save_first
+        yield undo

@@ -73,6 +73,11 @@ class Wanted:
     def server_values(self) -> dict[str, str]:
         return _merged(self.have.server, self.server)
 
+    def withhold_scheduling(self) -> str | None:
+        """Leave `scheduling` alone, and return what was wanted of it."""
+        wishes = self.server.pop("scheduling", None), self.sched.pop("scheduling", None)
+        return wishes[0] or wishes[1]
+
     def note_vnodes(self, names: Iterable[str], text: str) -> None:
         if folded := fold_names(names):
             self.notes.append(f"{folded}: {text}")

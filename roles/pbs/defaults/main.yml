@@ -16,3 +16,25 @@ pbs_job_switches: {}
 pbs_alps_host: "{{ inventory_hostname }}"
 pbs_mom_hosts: []
 pbs_snapshot: ""
+
+pbs_snapshot_dest: ""
+pbs_restore_from: "{{ pbs_snapshot }}"
+pbs_export_dest: pbs_export
+pbs_export_force: false
+pbs_doctor_html: ""
+pbs_doctor_json: ""
+pbs_doctor_fail_on: serious
+pbs_request: "{{ request | default('') }}"
+pbs_script: "{{ script | default('') }}"
+pbs_nids: "{{ nids | default('') }}"
+
+pbs_upgrade_to: ""
+pbs_upgrade_install_command: ""
+pbs_upgrade_install_tasks: ""
+pbs_upgrade_ignore: []
+pbs_upgrade_accept: false
+pbs_upgrade_drain_seconds: 3600
+pbs_upgrade_inventory_seconds: 900
+pbs_upgrade_cleanup_seconds: 60
+pbs_retire_add_vntype: false
+pbs_retire_accept: false

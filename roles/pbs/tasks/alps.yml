@@ -3,12 +3,14 @@
   hpcops.pbs.pbs_info:
     gather: [resources]
   register: __pbs_probe
+  # The task that follows says what is wrong with the server, or waits for it.
+  failed_when: false
 
 - name: Ask ALPS on its own host
   hpcops.pbs.cray_info:
     nodes: false
-    inventory: "{{ __pbs_needs_inventory }}"
+    inventory: "{{ __pbs_wants_inventory | default(__pbs_needs_inventory) }}"
     replies: true
   delegate_to: "{{ pbs_alps_host }}"
-  when: __pbs_probe.cray
+  when: __pbs_probe.cray | default(true)
   register: __pbs_alps_reply

@@ -1,0 +1,15 @@
+---
+- name: Prepare each PBS complex for an upgrade
+  hosts: "{{ 'pbs_server' if groups.pbs_server | default([]) else 'localhost' }}"
+  gather_facts: false
+  # One complex at a time, stopping at the first failure.
+  serial: 1
+  any_errors_fatal: true
+  tasks:
+    - name: Check the inventory
+      ansible.builtin.import_tasks: tasks/require_complex.yml
+
+    - name: Prepare each PBS complex for an upgrade
+      ansible.builtin.import_role:
+        name: hpcops.pbs.pbs
+        tasks_from: upgrade_prepare

@@ -1,0 +1,129 @@
+"""Carries what a site set on its vnodes to their successors."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ..errors import PbsError
+from ..ranges import fold_names
+from ..state.model import AVAILABLE, HBMEM, NID, VNTYPE, State, Values, is_provisioning, is_stale, items
+from ..state.site_values import HARDWARE, MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
+from ..state.values import is_list, same
+from ..want.model import Wanted
+from .merging import is_consumable, merge, shares
+from .successors import Succession, successions
+
+# From this version a server restart clears offline states and comments.
+FORGETS_OFFLINE = 20
+# What a stale vnode shows after a restart although no one set it.
+_PLACEHOLDERS = {(AVAILABLE + "arch", "linux"), (AVAILABLE + "ncpus", "1")}
+
+
+@dataclass
+class Carry:
+    """`hosts` limits it to those nodes. The other fields describe the last call of `want`."""
+
+    before: State
+    hosts: Collection[str] | None = None
+    nodes: list[Succession] = field(default_factory=list)
+    carried: dict[str, Values] = field(default_factory=dict)
+    conflicts: dict[tuple[str, tuple[str, ...]], list[Succession]] = field(default_factory=dict)
+
+    def held(self, have: State, name: str) -> Values:
+        """What the site had set on an old vnode when PBS was replaced, as far as a successor would lack it."""
+        saved, now = self.before.vnodes[name], have.vnodes.get(name)
+        values = site_values(saved, self.before.major)
+        if now is None or (not is_stale(now) and lacks_running_mode(saved)):
+            return values  # PBS dropped the vnode
+        forgotten = {
+            key: values[key] for key in ("state", "comment") if key in values and have.major >= FORGETS_OFFLINE
+        }
+        if self.before.major < MOM_KNOWS_XEON_PHI and "cray_compute_knl" in values.get(VNTYPE, ""):
+            forgotten[VNTYPE] = values[VNTYPE]  # the old MoM may have reported it
+        if not is_stale(now):
+            return forgotten
+        # A stale vnode holds exactly what qmgr set, an admin's changes since the snapshot included.
+        pinned = {
+            key: now[key]
+            for key in (*HARDWARE, HBMEM)
+            if key in now and NID not in now and ((key, now[key]) not in _PLACEHOLDERS or now[key] == saved.get(key))
+        }
+        return forgotten | site_values(now, have.major) | pinned
+
+    def want(self, wanted: Wanted) -> None:
+        have = wanted.have
+        self.nodes = [node for node in successions(self.before, have) if self.hosts is None or node.host in self.hosts]
+        self.carried, self.conflicts = {}, {}
+        for node in self.nodes:
+            if node.old == node.new:
+                given = {name: self.held(have, name) for name in node.new}
+            else:
+                given = shares(wanted.schema, self._merged(wanted, node), node.new) if node.new else {}
+            for name, values in given.items():
+                if values := self._beneath_successors(wanted, name, values):
+                    self.carried[name] = values
+                    wanted.set_vnodes([name], dict(values))
+
+    def _merged(self, wanted: Wanted, node: Succession) -> Values:
+        held = [self.held(wanted.have, name) for name in node.old]
+        for key in {key for values in held for key in values if key in HARDWARE and is_consumable(wanted.schema, key)}:
+            for name, values in zip(node.old, held, strict=True):
+                values.setdefault(key, self.before.vnodes[name].get(key, "0"))
+        reported = wanted.have.vnodes[node.new[0]].get(HBMEM)
+        old_hbmem = self.before.resources.get("hbmem")
+        if (old_hbmem and old_hbmem.type != "size") or all(
+            same("size", values.get(HBMEM, reported), reported) for values in held
+        ):
+            held = [{key: text for key, text in values.items() if key != HBMEM} for values in held]
+        merged, conflicts = merge(wanted.schema, held)
+        for key, texts in conflicts.items():
+            self.conflicts.setdefault((key, tuple(texts)), []).append(node)
+        return merged
+
+    def _beneath_successors(self, wanted: Wanted, name: str, values: Values) -> Values:
+        """What an admin has set on the new vnode stays."""
+        own = site_values(wanted.have.vnodes[name], wanted.have.major) if values else {}
+        result = {}
+        for key, text in values.items():
+            if ("." in key and not wanted.schema.find(key.partition(".")[2])) or (
+                key == "queue" and text not in wanted.have.queues
+            ):
+                continue
+            if key in own and is_list(wanted.schema.kind_of("vnode", key)):
+                text = ",".join(
+                    dict.fromkeys(items(text) + [item for item in items(own[key]) if item != "cray_compute"])
+                )
+            elif key in own:
+                text = own[key]
+            result[key] = text
+        return result
+
+    def refuse_conflicts(self, wanted: Wanted) -> None:
+        """A value on the successor, or a rule in the variables, settles one."""
+        lines = []
+        for (key, texts), nodes in self.conflicts.items():
+            open_ = [
+                node
+                for node in nodes
+                if key not in wanted.vnodes.get(node.new[0], {})
+                and key not in site_values(wanted.have.vnodes[node.new[0]], wanted.have.major)
+            ]
+            lines += (
+                [f"{fold_names(name for node in open_ for name in node.old)} disagree on {key}: {' or '.join(texts)}"]
+                if open_
+                else []
+            )
+        if lines:
+            raise PbsError(
+                "Nothing was carried over: "
+                + "; ".join(lines)
+                + ". Set the right value on the new vnodes, or in pbs_vnodes, and run again."
+            )
+
+    def outcome(self, have: State) -> tuple[list[str], list[str]]:
+        """The Cray hosts that must wait, and the old vnodes whose values are now on their successors."""
+        cray = [node for node in self.nodes if node.nid is not None]
+        waiting = {
+            node.host for node in cray if not node.new or any(is_provisioning(have.vnodes[name]) for name in node.new)
+        }
+        old = (name for node in cray if node.host not in waiting for name in node.old if name not in node.new)
+        return list(waiting), [name for name in old if name in have.vnodes]

@@ -1,0 +1,148 @@
+"""After the packages are installed: wait for the new vnodes, carry over, verify, resume, and clean up."""
+
+import time
+from typing import Any
+
+from ..errors import PbsError
+from ..findings import SERIOUS, worst_first
+from ..ranges import fold_names
+from ..read.live import ServerDown
+from ..state.model import State, major_of
+from ..tasks.context import Context
+from ..want.model import Wanted
+from . import records, report, scheduling, survivors
+from .carry import Carry
+from .cleanup import delete_superseded
+from .records import Record
+from .successors import successions
+from .verify import differences
+
+_PAUSE = 3
+
+
+def finish(context: Context) -> dict[str, Any]:
+    converger, record = context.converger, records.open_record(context.records_dir)
+    if not record:
+        if not records.records(context.records_dir):
+            raise PbsError(
+                f"There is no record of upgrade_prepare in {context.records_dir}. Is pbs_upgrade_dir the one that it used?"
+            )
+        return {"summary": ["No upgrade is under way."], "pending": False}
+    summary: list[str] = []
+    if record.progress.phase != records.RESUMED:
+        have = converger.have = _wait_for_new_pbs(context, record)
+        if have.version == record.progress.old_version:
+            return _abandon(context, record)
+        summary = _carry_and_resume(context, record)
+    if not context.check:
+        summary += report.append(record, delete_superseded(context, record, all_or_nothing=True))
+        record.save(phase=records.DONE)
+    return converger.result() | {"summary": summary, "pending": context.check, "report": str(report.path(record))}
+
+
+def _abandon(context: Context, record: Record) -> dict[str, Any]:
+    problem = f"PBS is still {record.progress.old_version}."
+    if not context.options["accept"] and not record.progress.installed:
+        raise PbsError(
+            f"{problem} Install the new one and run again, or call the upgrade off with pbs_upgrade_accept, which resumes scheduling."
+        )
+    scheduling.put(context.converger, record.progress.scheduling)
+    if not context.check:
+        record.save(phase=records.ABANDONED)
+    if not context.options["accept"]:
+        raise PbsError(f"{problem} The install step changed nothing, so scheduling is back as it was.", changed=True)
+    return context.converger.result() | {
+        "summary": [f"{problem} The upgrade is called off, and scheduling is back as it was."],
+        "pending": False,
+    }
+
+
+def _wait_for_new_pbs(context: Context, record: Record) -> State:
+    deadline, said = time.monotonic() + context.options["inventory_seconds"], ""
+    while True:
+        try:
+            have = context.source.read()
+            missing = (
+                "" if have.version == record.progress.old_version else _still_missing(context, record.before, have)
+            )
+        except ServerDown as error:
+            missing = f"the server ({error})"
+        if not missing:
+            return have
+        if time.monotonic() >= deadline or context.check:
+            raise PbsError(
+                f"Gave up waiting for {missing}. Scheduling stays off. Start or HUP the new MoM on the login nodes, and run again."
+            )
+        if missing != said:
+            context.controller.say(f"Waiting for {missing}")
+        said = missing
+        time.sleep(_PAUSE)
+
+
+def _still_missing(context: Context, before: State, have: State) -> str:
+    if before.cray_hosts and not have.cray_hosts:
+        return "a login node's MoM"
+    alps = context.source.alps(have)
+    late = []
+    for node in successions(before, have) if alps else ():
+        assert alps
+        if node.nid in alps.nodes and alps.nodes[node.nid].serves_batch and node.host == f"{alps.mpp_host}_{node.nid}":
+            vnodes = [have.vnodes[name] for name in node.new]
+            # An old MoM still reports the old vnodes, and from OpenPBS 20 one without a license runs nothing.
+            if not vnodes or any(
+                _major(vnode.get("pbs_version", "")) != have.major or (have.major >= 20 and "license" not in vnode)
+                for vnode in vnodes
+            ):
+                late.append(node.host)
+    return f"the new MoM's vnodes of {fold_names(late)}" if late else ""
+
+
+def _major(version: str) -> int:
+    return major_of(version) if any(map(str.isdigit, version)) else 0
+
+
+def _carry_and_resume(context: Context, record: Record) -> list[str]:
+    converger, carry = context.converger, Carry(record.before)
+    # Once carried, a value that an admin then changes must not be carried again.
+    is_carried = record.progress.phase == records.CARRIED
+    wishes: dict[str, str] = {}
+
+    def base(wanted: Wanted) -> None:
+        if not is_carried:
+            carry.want(wanted)
+            survivors.want_hooks_back(wanted, record.before)
+            survivors.want_preemption_back(wanted, record.before)
+
+    def describe(have: State) -> Wanted:
+        wanted = context.site(base).describe(have)
+        carry.refuse_conflicts(wanted)
+        wishes.update({"server": wish} if (wish := wanted.withhold_scheduling()) else {})
+        return wanted
+
+    scheduling.stop(converger)
+    converger.converge(describe)
+    have = converger.state()
+    if context.check:
+        return ["The verification needs the values in place, so it is left out of a check."]
+    if is_carried:
+        carry.nodes = successions(record.before, have)
+    else:
+        waiting, superseded = carry.outcome(have)
+        report.begin(context, record, carry, waiting)
+        record.save(phase=records.CARRIED, waiting=fold_names(waiting), superseded=fold_names(superseded))
+    context.source.add_workload(have)
+    findings = worst_first(
+        differences(carry, have, modes_named=bool((context.options.get("xeon_phi") or {}).get("modes")))
+    )
+    lines = ["", "Verification:", *(map(str, findings) if findings else ["no difference"])]
+    if any(finding.severity == SERIOUS for finding in findings) and not context.options["accept"]:
+        report.append(record, [*lines, "Scheduling stays off."])
+        head = f"The values are carried over, but scheduling stays off until these are put right or accepted with pbs_upgrade_accept. See {report.path(record)}"
+        raise PbsError(
+            "\n".join([head, *(str(finding) for finding in findings if finding.severity == SERIOUS)]),
+            changed=bool(converger.done.steps),
+        )
+    scheduling.put(converger, record.progress.scheduling | wishes)
+    report.append(record, [*lines, "Scheduling is back as it was."])
+    record.save(phase=records.RESUMED)
+    return report.path(record).read_text().splitlines()

@@ -1,0 +1,39 @@
+"""What `site` owes to upgrades: values for nodes that were down during one, and no scheduling while one is open."""
+
+from pathlib import Path
+
+from ..ranges import expand_names, fold_names
+from ..state.model import State
+from ..want.model import Wanted
+from . import records
+from .carry import Carry
+
+
+class Latecomers:
+    def __init__(self, directory: Path) -> None:
+        self.records = records.records(directory)
+        self.carries: dict[int, Carry] = {}
+
+    def want(self, wanted: Wanted) -> None:
+        for position, record in enumerate(self.records):
+            # The snapshot is large, so it is opened only once one of its nodes is back.
+            if back := {host for host in expand_names(record.progress.waiting) if host in wanted.have.hosts}:
+                self.carries[position] = Carry(record.before, back)
+                self.carries[position].want(wanted)
+
+    def check(self, wanted: Wanted) -> None:
+        for carry in self.carries.values():
+            carry.refuse_conflicts(wanted)
+        if any(record.holds_scheduling for record in self.records):
+            wanted.withhold_scheduling()
+            wanted.notes.append("An upgrade is under way, so scheduling is left for upgrade_finish to resume")
+
+    def mark_carried(self, have: State) -> None:
+        for position, carry in self.carries.items():
+            record = self.records[position]
+            waiting, superseded = carry.outcome(have)
+            waiting += [host for host in expand_names(record.progress.waiting) if host not in (carry.hosts or ())]
+            record.save(
+                waiting=fold_names(waiting),
+                superseded=fold_names(superseded + expand_names(record.progress.superseded)),
+            )

@@ -1,0 +1,111 @@
+"""Before the packages are installed: check, save, mend, stop scheduling, and wait for running jobs."""
+
+import re
+import time
+from typing import Any
+
+from ..apply.writer import duration
+from ..errors import PbsError, blame
+from ..findings import SERIOUS, worst_first
+from ..read import snapshot
+from ..read.live import CONFIGURATION, WORKLOAD
+from ..state import catalog
+from ..state.model import State, major_of
+from ..tasks.context import Context
+from ..want import fields
+from . import records, scheduling
+from .readiness import CHECKS, Readiness
+from .records import Progress, Record
+
+_LONGEST_PAUSE = 30
+
+
+def prepare(context: Context) -> dict[str, Any]:
+    converger, record = context.converger, records.open_record(context.records_dir)
+    with blame("pbs_upgrade_to"):
+        target = str(context.options.get("to") or catalog.NEWEST)
+        major = major_of(target)
+    try:
+        have = converger.have = context.source.read((*CONFIGURATION, *WORKLOAD))
+    except PbsError:
+        if not record or record.progress.phase != records.INSTALLING:
+            raise
+        return _result(context, record, ["The install step was interrupted, and the server does not answer."])
+    if record and (have.version != record.progress.old_version or record.progress.installed):
+        return _result(
+            context,
+            record,
+            [f"The upgrade from {record.progress.old_version} is under way; upgrade_finish completes it."],
+        )
+    if not record and _numbers(have.version) >= _numbers(target):
+        return _result(context, None, [f"PBS is {have.version} already, so there is nothing to upgrade to {target}."])
+    readiness = Readiness(
+        have, context.source.alps(have, inventory=not (record or context.check)), major, context.options
+    )
+    summary = _checked(context, readiness, target)
+    if not record and not context.check:
+        record = records.new_record(
+            context.records_dir, Progress(records.DRAINING, have.version, scheduling.current(have))
+        )
+        snapshot.save(record.first_snapshot, have, readiness.alps)
+        record.save()
+    converger.converge(readiness.mends)
+    scheduling.stop(converger)
+    if context.check or not record:
+        return _result(context, None, [*summary, f"Ready for {target}, once {_running(have)} running jobs have ended."])
+    _drain(context, record)
+    drained = context.source.read((*CONFIGURATION, *WORKLOAD))
+    snapshot.save(record.last_snapshot, drained, readiness.alps, inventory=False)
+    record.save(phase=records.PREPARED)
+    snapshot.write_private(record.directory / "readiness.txt", "".join(f"{line}\n" for line in summary).encode())
+    return _result(
+        context,
+        record,
+        [*summary, f"Ready for {target}: scheduling is off, no job runs, and the records are in {record.directory}."],
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [major_of(version), *map(int, re.findall(r"[0-9]{1,9}", version)[1:3])]
+
+
+def _result(context: Context, record: Record | None, summary: list[str]) -> dict[str, Any]:
+    return context.converger.result() | {
+        "summary": summary,
+        "pending": bool(record),
+        "installed": record.progress.installed if record else [],
+    }
+
+
+def _checked(context: Context, readiness: Readiness, target: str) -> list[str]:
+    ignored = [fields.choice("pbs_upgrade_ignore", check, CHECKS) for check in context.options["ignore"]]
+    # A mistake in the variables must show now, not when the complex is down and upgrade_finish needs them.
+    context.converger.plan(context.site().describe)
+    findings = worst_first(readiness.findings())
+    summary = [str(finding) for finding in findings]
+    if blocking := sorted({finding.check for finding in findings if finding.severity == SERIOUS} - set(ignored)):
+        head = f"The complex is not ready for {target}, and nothing was changed. To go on regardless, list {', '.join(blocking)} in pbs_upgrade_ignore."
+        raise PbsError("\n".join([head, *summary]), summary=summary)
+    return summary
+
+
+def _running(have: State) -> int:
+    return sum(
+        int(count) for count in re.findall(r"(?:Running|Exiting): ?([0-9]+)", have.server.get("state_count", ""))
+    )
+
+
+def _drain(context: Context, record: Record) -> None:
+    limit, started, pause = context.options["drain_seconds"], time.monotonic(), 1.0
+    while running := _running(context.source.read(())):
+        left = limit - (time.monotonic() - started)
+        if left <= 0:
+            context.converger.reread_settings()
+            scheduling.put(context.converger, record.progress.scheduling)
+            record.save(phase=records.ABANDONED)
+            raise PbsError(
+                f"{running} jobs still run after {duration(limit)}. None was touched, and scheduling is back as it was. Raise pbs_upgrade_drain_seconds."
+            )
+        context.controller.say(f"Waiting for {running} running jobs, for at most {duration(left)} more")
+        time.sleep(min(pause, left))
+        pause = min(2 * pause, _LONGEST_PAUSE)

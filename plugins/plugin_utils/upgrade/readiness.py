@@ -1,0 +1,239 @@
+"""Everything known to go wrong on the way to a newer PBS. Serious findings stop the upgrade."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
+from ..hooks.render import PREFIX
+from ..plan.resources import jobs_using, uses
+from ..ranges import expand_names
+from ..state import catalog, sched_config
+from ..state.alps import Alps
+from ..state.model import AOE, HOST, Resource, State, items
+from ..state.site_values import MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
+from ..want.hooks import python3_error
+from ..want.model import Wanted, WantedResource
+from .carry import FORGETS_OFFLINE
+from .merging import merge
+
+CHECKS = ("resource_clash", "hook_python", "conflict", "queued_job", "reservation", "variables")
+
+
+@dataclass
+class Readiness:
+    have: State
+    alps: Alps | None
+    target: int
+    variables: dict[str, Any]
+
+    @cached_property
+    def vanishing(self) -> set[str]:
+        """From 18.1 a node is one vnode, named as its host."""
+        compute = (name for names in self.have.cray_nodes.values() for name in names)
+        renamed = self.have.major < MOM_KNOWS_XEON_PHI <= self.target
+        return {name for name in compute if renamed and name != self.have.vnodes[name].get(HOST)}
+
+    def _vanishing_in(self, text: str) -> list[str]:
+        return sorted(self.vanishing.intersection(re.findall(r"[\w-]+", text)))
+
+    def _clashes(self) -> Iterator[tuple[Resource, Resource, list[str]]]:
+        builtin = {name.lower(): resource for name, resource in catalog.builtin_resources(self.target).items()}
+        for resource in self.have.resources.values():
+            if not resource.builtin and (coming := builtin.get(resource.name.lower())):
+                yield (
+                    resource,
+                    coming,
+                    uses(Wanted(self.have), resource.name, False) + jobs_using(self.have, resource.name)[:10],
+                )
+
+    def mends(self, have: State) -> Wanted:
+        """What is safe to put right without asking."""
+        wanted = Wanted(have)
+        for resource, coming, users in self._clashes():
+            if resource.type != coming.type and not users and coming.type in catalog.CUSTOM_TYPES:
+                wanted.define(
+                    WantedResource(Resource(resource.name, coming.type, coming.flag.replace("q", "")), "the upgrade")
+                )
+        for name, vnode in have.vnodes.items():
+            if lacks_running_mode(vnode):
+                wanted.set_vnodes([name], {AOE: ",".join([*items(vnode.get(AOE)), vnode["current_aoe"]])})
+        return wanted
+
+    def findings(self) -> Iterator[Finding]:
+        for check in (
+            self._resources,
+            self._hooks,
+            self._sched_config,
+            self._conflicts,
+            self._workload,
+            self._variables,
+            self._nodes,
+        ):
+            yield from check()
+
+    def _resources(self) -> Iterator[Finding]:
+        for resource, coming, users in self._clashes():
+            if resource.type == coming.type:
+                yield Finding(
+                    "resource_clash", ADVICE, f"{resource.name} will be built in", "Its values stay", "nothing to do"
+                )
+            elif users or coming.type not in catalog.CUSTOM_TYPES:
+                problem = f"{resource.name} is a {resource.type} here and will be built in as a {coming.type}; it is used by {'; '.join(users) or 'nothing'}"
+                fix = f"retype it in pbs_resources with force, and set its values again as a {coming.type}"
+                yield Finding(
+                    "resource_clash",
+                    SERIOUS,
+                    problem,
+                    "Its values would be misread, and vnodes with illegal ones dropped",
+                    fix,
+                )
+
+    def _hooks(self) -> Iterator[Finding]:
+        for name, hook in self.have.hooks.items():
+            if hook.builtin or name.startswith(PREFIX) or name == "pbs_cgroups":
+                continue
+            text = (hook.body + b"\n" + hook.config).decode(errors="replace")
+            if self.have.major < 20 <= self.target and (error := python3_error(hook.body)):
+                severity = SERIOUS if hook.enabled else WARNING
+                yield Finding(
+                    "hook_python",
+                    severity,
+                    f"hook {name} does not compile under Python 3: {error}",
+                    "It would fail at every event",
+                    "port it",
+                )
+            if "cray_compute_knl" in text:
+                consequence = "Today's nodes keep that vntype, but Xeon Phi nodes added later are plain cray_compute"
+                yield Finding(
+                    "hook_text", WARNING, f"hook {name} mentions cray_compute_knl", consequence, "have it look at hbmem"
+                )
+            if named := self._vanishing_in(text):
+                yield Finding(
+                    "hook_text",
+                    WARNING,
+                    f"hook {name} names vnodes that will vanish",
+                    "It will not find them",
+                    "use the hosts' names",
+                    named,
+                )
+            if "provision" in hook.events and self.target >= MOM_KNOWS_XEON_PHI and self.have.is_cray:
+                problem = f"hook {name} and the built-in PBS_xeon_phi_provision will both claim the provision event"
+                yield Finding(
+                    "provision_hook",
+                    ADVICE,
+                    problem,
+                    "Either may fail to load",
+                    f"upgrade_finish keeps {name} in force",
+                )
+
+    def _sched_config(self) -> Iterator[Finding]:
+        config = self.have.sched_config
+        if self.have.major < 20 <= self.target and (
+            keys := [key for key in config.settings if key in sched_config.DROPPED]
+        ):
+            fix = "upgrade_finish moves the preempt_ keys to the scheduler's attributes; remove the lines afterwards"
+            yield Finding(
+                "sched_config",
+                WARNING,
+                f"the new scheduler does not read {', '.join(keys)} from sched_config",
+                "It logs each and goes on",
+                fix,
+            )
+
+    def _conflicts(self) -> Iterator[Finding]:
+        schema, found = Wanted(self.have).schema, {}  # type: ignore[var-annotated]
+        for names in self.have.cray_nodes.values():
+            live = [name for name in self.have.live(names) if name in self.vanishing]
+            for key in merge(schema, [site_values(self.have.vnodes[name], self.have.major) for name in live])[1]:
+                found.setdefault(key, []).extend(live)
+        for key, names in found.items():
+            yield Finding(
+                "conflict",
+                SERIOUS,
+                f"the vnodes of one node disagree on {key}",
+                "They become one vnode, which can hold one value",
+                "make them agree",
+                names,
+            )
+
+    def _workload(self) -> Iterator[Finding]:
+        waiting = {name: job for name, job in self.have.jobs.items() if job.get("job_state") in ("Q", "H", "W", "B")}
+        named = {name: self._vanishing_in(job.get("schedselect", "")) for name, job in waiting.items()}
+        if stuck := [name for name, vnodes in named.items() if vnodes]:
+            vnodes = [vnode for each in named.values() for vnode in each]
+            yield Finding(
+                "queued_job",
+                SERIOUS,
+                f"jobs {some(stuck)} name vnodes that will vanish",
+                "They would never run",
+                "qalter them to ask for host=",
+                vnodes,
+            )
+        for name, reservation in self.have.reservations.items():
+            vnodes = self._vanishing_in(reservation.get("resv_nodes", ""))
+            consequence = (
+                "It would be left holding stale vnodes" if vnodes else "Its jobs do not start while scheduling is off"
+            )
+            yield Finding(
+                "reservation",
+                SERIOUS if vnodes else WARNING,
+                f"reservation {name} exists",
+                consequence,
+                "delete it, and make it again afterwards",
+                vnodes,
+            )
+
+    def _variables(self) -> Iterator[Finding]:
+        for option in ("vnodes", "fabrics", "queues", "server_attributes"):
+            texts = re.findall(r'"((?:[^"\\]|\\.)*)"', json.dumps(self.variables.get(option), default=str))
+            names = [
+                name for text in texts if re.fullmatch(r"([\w., -]|\[[\d,-]+\])+", text) for name in _expanded(text)
+            ]
+            if named := self._vanishing_in(" ".join(texts + names)):
+                fix = "select them by nids or by their hosts' names"
+                yield Finding(
+                    "variables",
+                    SERIOUS,
+                    f"pbs_{option} names vnodes that will vanish",
+                    "It would no longer reach those nodes",
+                    fix,
+                    named,
+                )
+
+    def _nodes(self) -> Iterator[Finding]:
+        if self.target >= FORGETS_OFFLINE:
+            consequence = "A node taken offline after this snapshot would come back into service"
+            yield Finding(
+                "offline",
+                ADVICE,
+                "the new server forgets offline states and comments when it starts",
+                consequence,
+                "run upgrade_prepare again just before installing",
+            )
+        if self.alps and self.vanishing:
+            down = [
+                name
+                for nid, node in self.alps.nodes.items()
+                if not node.serves_batch
+                for name in self.alps.vnodes(self.have, nid)
+            ]
+            if down:
+                yield Finding(
+                    "down",
+                    ADVICE,
+                    "some nodes are down",
+                    "They get new vnodes only when they come up",
+                    "`site` then carries their values over",
+                    down,
+                )
+
+
+def _expanded(text: str) -> list[str]:
+    try:
+        return expand_names(text)
+    except ValueError:
+        return []

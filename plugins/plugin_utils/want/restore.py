@@ -1,0 +1,192 @@
+"""What is wanted when a snapshot's configuration is to come back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..apply.bulk import HOOK as BULK_HOOK
+from ..errors import PbsError
+from ..features import inventory_check
+from ..plan.queues import queue_uses
+from ..plan.resources import jobs_using
+from ..read import layout
+from ..read.source import Source
+from ..state import catalog
+from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, Values, has_state, is_stale
+from ..state.site_values import HARDWARE, is_moms_resource, lacks_running_mode, site_values
+from ..upgrade.merging import merge, shares
+from ..upgrade.successors import successions
+from .hooks import python3_error
+from .model import Changes, Wanted, WantedHook, WantedResource
+from .vnodes import keep_running_modes
+
+# These change by themselves, so they go back only when the run being undone wrote them.
+_RESTLESS = {AVAILABLE + "mem", AVAILABLE + "vmem", "current_aoe"}
+
+
+@dataclass
+class Restore:
+    """`about` is the snapshot's own record. Parts that the snapshot lacks are left alone."""
+
+    saved: State
+    about: dict[str, Any]
+    source: Source
+
+    def describe(self, have: State) -> Wanted:
+        saved, wanted = self.saved, Wanted(have)
+        if saved.vnodes and have.vnodes and saved.vnodes.keys().isdisjoint(have.vnodes):
+            raise PbsError("The snapshot has no vnode in common with this complex, so it is another complex's.")
+        self.same_version = saved.major == have.major
+        if layout.PRINTED in saved.files:
+            self._resources(wanted)
+            wanted.server = self._attributes(wanted, "server", saved.server, have.server)
+            wanted.queues = {
+                name: self._attributes(wanted, "queue", values, have.queues.get(name, {}))
+                for name, values in saved.queues.items()
+            }
+        if saved.sched:
+            wanted.sched = self._attributes(wanted, "sched", saved.sched, have.sched)
+            wanted.sched.pop("scheduling", None)
+        wanted.sched_files = {name: config.data for name, config in saved.sched_configs.items()}
+        if layout.HOOKS in saved.files:
+            self._hooks(wanted)
+        self._vnodes(wanted)
+        if layout.PRINTED in saved.files:
+            self._remove_additions(wanted)
+        return wanted
+
+    def _resources(self, wanted: Wanted) -> None:
+        for name, resource in self.saved.resources.items():
+            found = wanted.schema.find(name)
+            if not resource.builtin and not (found and found.builtin) and not is_moms_resource(name):
+                wanted.define(WantedResource(resource, f"the snapshot's resource {name}", force=True))
+
+    def _attributes(self, wanted: Wanted, kind: str, saved: Values, have: Values) -> Changes:
+        # What a newer version brought with it is no addition of the site's.
+        brought = {} if self.same_version else catalog.fresh_install(kind)
+        changes: Changes = {key: None for key in have if key not in brought}
+        known = {
+            key: text for key, text in saved.items() if "." not in key or wanted.schema.find(key.partition(".")[2])
+        }
+        return {key: text for key, text in (changes | known).items() if wanted.schema.is_settable(kind, key)}
+
+    def _hooks(self, wanted: Wanted) -> None:
+        have = wanted.have
+        kept = (
+            {BULK_HOOK}
+            if self.same_version
+            else {BULK_HOOK, "pbs_cgroups", inventory_check.HOOK, inventory_check.BUILTIN}
+        )
+        for name in have.hooks.keys() - self.saved.hooks.keys() - kept:
+            if not have.hooks[name].builtin:
+                wanted.hooks[name] = WantedHook("the snapshot", absent=True)
+        for name, hook in self.saved.hooks.items():
+            if name in kept or (hook.builtin and name not in have.hooks):
+                continue
+            if have.major >= 20 > self.saved.major and (error := python3_error(hook.body)):
+                wanted.notes.append(
+                    f"The snapshot's hook {name} is left out, since it does not compile under Python 3: {error}"
+                )
+                continue
+            attributes = {key: hook.attributes.get(key) for key in catalog.attributes("hook", have.major)}
+            if hook.builtin and not self.same_version:
+                attributes = {"enabled": attributes["enabled"]}
+            # A snapshot may leave a body out, and never has a built-in hook's configuration.
+            wanted.hooks[name] = WantedHook(
+                f"the snapshot's hook {name}", attributes, hook.body or None, hook.config if hook.body else None
+            )
+
+    def _vnodes(self, wanted: Wanted) -> None:
+        saved, have = self.saved, wanted.have
+        missing = []
+        for node in successions(saved, have):
+            if self.same_version and all(name in have.vnodes for name in node.old):
+                targets = {name: site_values(saved.vnodes[name], saved.major) for name in node.old}
+            elif node.new:
+                merged, conflicts = merge(
+                    wanted.schema, [site_values(saved.vnodes[name], saved.major) for name in node.old]
+                )
+                if conflicts:
+                    raise PbsError(
+                        f"The snapshot's vnodes of {node.host} disagree on {', '.join(conflicts)}, and are one vnode now."
+                    )
+                targets = shares(wanted.schema, merged, node.new)
+            else:
+                missing.append(node.host)
+                continue
+            for name, values in targets.items():
+                wanted.set_vnodes([name], self._vnode_changes(wanted, name, values))
+        wanted.note_vnodes(missing, "these nodes of the snapshot have no vnode now, and are skipped")
+        self._keep_offline(wanted)
+        as_saved = [
+            name for name in wanted.vnodes if self.same_version and lacks_running_mode(saved.vnodes.get(name, {}))
+        ]
+        exact = {
+            name: wanted.vnodes.pop(name)
+            for name in as_saved
+            if wanted.vnode_value(name, "current_aoe") == saved.vnodes[name]["current_aoe"]
+        }
+        keep_running_modes(wanted)
+        wanted.vnodes |= exact
+        wanted.note_vnodes(
+            [name for name in exact if AOE in exact[name]],
+            "as in the snapshot, the aoe list lacks the running mode, so a server restart may drop them; `site` mends that",
+        )
+
+    def _vnode_changes(self, wanted: Wanted, name: str, values: Values) -> Changes:
+        have = wanted.have
+        now, saved = have.vnodes[name], self.saved.vnodes.get(name, {})
+        changes: Changes = {key: None if key != "resv_enable" else "True" for key in site_values(now, have.major)}
+        if VNTYPE in changes:
+            changes[VNTYPE] = (
+                saved.get(VNTYPE)
+                if self.same_version
+                else "cray_login"
+                if "cray_login" in now[VNTYPE]
+                else "cray_compute"
+            )
+        if self.same_version and not is_stale(now) and not is_stale(saved):
+            reported = (HARDWARE | {HBMEM, "current_aoe"}) - (_RESTLESS - set(self.about.get("vnode_keys", [])))
+            changes |= {key: saved.get(key) for key in reported if saved.get(key) != now.get(key)}
+        return changes | {
+            key: text for key, text in values.items() if "." not in key or wanted.schema.find(key.partition(".")[2])
+        }
+
+    def _keep_offline(self, wanted: Wanted) -> None:
+        """A broken node must not come back into service as a side effect."""
+        by_the_run = set(self.about.get("offlined", []))
+        kept = [
+            name
+            for name, changes in wanted.vnodes.items()
+            if changes.get("state", "") is None
+            and name not in by_the_run
+            and has_state(wanted.have.vnodes[name], "offline")
+        ]
+        for name in kept:
+            wanted.vnodes[name] = {
+                key: text for key, text in wanted.vnodes[name].items() if key not in ("state", "comment")
+            }
+        wanted.note_vnodes(kept, "taken offline since the snapshot, so they stay offline with their comment")
+
+    def _remove_additions(self, wanted: Wanted) -> None:
+        have = wanted.have
+        queues = [name for name in have.queues if name not in self.saved.queues]
+        known = {name.lower() for name in self.saved.resources}
+        resources = [
+            each
+            for each in have.resources.values()
+            if not each.builtin and each.name.lower() not in known and not is_moms_resource(each.name)
+        ]
+        if queues or resources:
+            self.source.add_workload(have)
+        wanted.absent_queues = set(queues)
+        for name in queues * 2:  # a routing queue that stays keeps its destinations
+            if name in wanted.absent_queues and (users := queue_uses(wanted, name)):
+                wanted.absent_queues.remove(name)
+                wanted.notes.append(
+                    f"Queue {name} is not in the snapshot, but stays while it is in use by {'; '.join(users)}"
+                )
+        for resource in resources:
+            if jobs_using(have, resource.name):
+                wanted.notes.append(f"Resource {resource.name} is not in the snapshot, but stays while jobs ask for it")
+            else:
+                wanted.define(WantedResource(resource, "the snapshot", absent=True, force=True))

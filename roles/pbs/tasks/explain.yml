@@ -1,0 +1,12 @@
+---
+- name: Match the request
+  hpcops.pbs.pbs_request_info:
+    request: "{{ pbs_request }}"
+    script: "{{ pbs_script }}"
+    nids: "{{ pbs_nids }}"
+    snapshot: "{{ pbs_snapshot }}"
+  register: pbs_result
+
+- name: Show the answer
+  ansible.builtin.debug:
+    msg: "{{ pbs_result.summary }}"
