@@ -97,3 +97,15 @@ class Sandbox:
                 config.write(event["add"] + "\n")
         elif kind == "wait":
             time.sleep(1.1)
+
+    def files(self):
+        return sorted(
+            path.relative_to(self.root).as_posix() for path in self.root.glob(".pbs_records/**/*") if path.is_file()
+        )
+
+    def for_hooks(self):
+        """The vnodes as the stand-in for the pbs module takes them."""
+        return {
+            name: {"state": values["state"]} | {f"resources_available.{key}": text for key, text in values.items()}
+            for name, values in self.vnodes().items()
+        }

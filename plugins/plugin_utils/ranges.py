@@ -5,7 +5,7 @@ that hold two numbers, as cray1_40 does.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -85,3 +85,9 @@ def fold_names(names: Iterable[str]) -> str:
 
 def _natural(name: str) -> list[str]:
     return [part.zfill(9) if part.isdigit() else part for part in _NUMBER.split(name.replace("[", ""))]
+
+
+def fold_list(names: Collection[str]) -> list[str]:
+    """Folded so that it can be read back: a name with brackets of its own, like node1[0], stands alone."""
+    literal = sorted(name for name in names if "[" in name)
+    return list(filter(None, [fold_names(name for name in names if "[" not in name)])) + literal

@@ -16,10 +16,7 @@ from hook_running import installed, run_hook
 )
 def test_it_hups_the_mom_only_when_nids_differ(box, pbs, python, change, host, hups):
     pbs.site(vnodes=[{"nids": "8-10", "add": {"vntype": "blue"}}, {"nids": "9", "attributes": {"state": "offline"}}])
-    vnodes = {
-        name: {"state": values["state"]} | {f"resources_available.{key}": text for key, text in values.items()}
-        for name, values in box.vnodes().items()
-    }
+    vnodes = box.for_hooks()
     box.control("node", *change.split())
     with subprocess.Popen(["sleep", "60"]) as mom:
         (box.home / "mom_priv/mom.lock").write_text(f"{mom.pid}\n")

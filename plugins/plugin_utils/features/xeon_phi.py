@@ -16,7 +16,7 @@ from ..want.model import Changes, Wanted, WantedHook, WantedResource
 
 HOOK = PREFIX + "xeon_phi_provision"
 HOOK_SETTINGS = ("capmc", "cnselect", "poll_seconds", "timeout_seconds")
-KEYS = ("modes", "replace_hook", "fence", "queue", *HOOK_SETTINGS)
+KEYS = ("modes", "replace_hook", "fence", "queue", "legacy_vntype", *HOOK_SETTINGS)
 _ALARM_MARGIN = 60
 
 

@@ -83,9 +83,10 @@ class Matcher:
         return self._queued.get(key)
 
     def why_defaults_fail(self, queue: str) -> No | None:
-        """Why a job that asks for nothing can never run in this queue."""
+        """Why a job that asks for nothing, or for one bare chunk, can never run in this queue."""
         try:
-            return self.schedule(self.admission.in_queue(queue, {})).no
+            answers = (self.schedule(self.admission.in_queue(queue, given)) for given in ({}, {"select": "1"}))
+            return next((answer.no for answer in answers if answer.no), None)
         except No as no:
             return no
 

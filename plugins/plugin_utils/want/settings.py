@@ -22,9 +22,8 @@ def add_queues(wanted: Wanted, given: object) -> None:
             wanted.absent_queues.add(name)
             continue
         spec.pop("state", None)
-        changes = wanted.queues[name] = fields.attribute_changes(
-            wanted, "queue", source, spec, wanted.have.queues.get(name, {})
-        )
+        changes = wanted.queues.setdefault(name, {})
+        changes |= fields.attribute_changes(wanted, "queue", source, spec, wanted.have.queues.get(name, {}))
         if "queue_type" not in wanted.queue(name):
             changes["queue_type"] = "Route" if changes.get("route_destinations") else "Execution"
 

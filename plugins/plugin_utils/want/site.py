@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..features import inventory_check, xeon_phi
+from ..features.policies import Policies
 from ..read.source import Source
 from ..state.model import AOE, HBMEM, VNTYPE, State
 from .hooks import ReadFile, add_hooks
@@ -28,21 +30,24 @@ class Site:
     def describe(self, have: State) -> Wanted:
         given, wanted = self.variables.get, Wanted(have)
         add_resources(wanted, given("resources"))
+        ask_alps = partial(self.source.alps, have)
+        phi = xeon_phi.XeonPhi(wanted, given("xeon_phi"), self.source) if self.whole else None
+        policies = Policies(wanted, self.variables, self.source, phi, ask_alps) if phi else None
         if self.base:
             self.base(wanted)
-        phi = xeon_phi.XeonPhi(wanted, given("xeon_phi"), self.source) if self.whole else None
         if phi:
             phi.want_vnode_values()
         add_queues(wanted, given("queues"))
         add_server(wanted, given("server_attributes"), given("sched_attributes"))
         add_sched_config(wanted, given("sched_config"))
         add_hooks(wanted, given("hooks"), self.read_file)
-        add_vnode_rules(wanted, given("vnodes") or [], lambda inventory: self.source.alps(have, inventory))
-        if phi:
-            phi.want_hook()
-            inventory_check.want(wanted, given("inventory_check"), self.source.cray_root)
+        add_vnode_rules(wanted, given("vnodes") or [], ask_alps)
         keep_running_modes(wanted)
         for key in (VNTYPE, AOE, HBMEM):
             if any(wanted.vnode_value(name, key) for name in (have.vnodes if self.whole else wanted.vnodes)):
                 wanted.placed.setdefault(key.partition(".")[2], True)
+        if phi and policies:
+            policies.want()
+            phi.want_hook()
+            inventory_check.want(wanted, given("inventory_check"), self.source.cray_root)
         return wanted

@@ -8,6 +8,11 @@ ANY_FABRIC = "any_fabric"
 LOGIN = "login"
 
 
+def as_seen_from(settings, queue):
+    """A queue may have chunk defaults of its own, and vnodes tied to it."""
+    return dict(settings, **settings["views"].get(queue, {}))
+
+
 def is_login(settings, chunk):
     named = [chunk[key] for key in ("host", "vnode") if key in chunk]
     return chunk.get("vntype") == "cray_login" or any(in_set(name, settings["logins"]) for name in named)
@@ -37,7 +42,9 @@ def chunks_on_host(settings, chunk, host):
             continue
         if kind == "amount":
             room = min(room, int((has or 0) // number(asked))) if number(asked) else room
-        elif (is_true(asked) != bool(has)) if kind == "boolean" else asked not in (has or ()):
+        elif kind == "values" and asked not in (has or ()):
+            return 0
+        elif kind == "boolean" and host.get(name, False) not in (None, is_true(asked)):
             return 0
     return room
 
@@ -81,6 +88,7 @@ def pin(settings, request, name):
 
 def apply_fabrics(settings, request, may_route):
     """A fabric's queue confines its jobs through default_chunk; in any other queue each chunk is pinned."""
+    settings = as_seen_from(settings, request.queue)
     fabrics = dict((fabric["name"], fabric) for fabric in settings["fabrics"])
     order = [fabric["name"] for fabric in settings["fabrics"]]
     compute = compute_chunks(settings, request)

@@ -43,7 +43,11 @@ def number(value):
 
 def in_set(name, members):
     """Whether a vnode or host is one of `members`: {pattern with # for its last number: [[first, last], ...]}."""
-    name = name.lower()
+    # A vnode's name may be its host's with a segment after it.
+    return is_member_of(name.lower(), members) or is_member_of(re.sub(r"_\d$", "", name.lower()), members)
+
+
+def is_member_of(name, members):
     if "#" not in name and members.get(name) is not None:
         return True
     found = re.match(r"(.*?)(\d+)(\D*)$", name)

@@ -5,7 +5,7 @@ import os
 import pbs
 
 from .command import Failure, run
-from .fabrics import ANY_FABRIC, compute_chunks, named_fabrics, take
+from .fabrics import ANY_FABRIC, as_seen_from, compute_chunks, named_fabrics, take
 from .job_reading import queue_name, resources_of
 from .job_request import Request, format_select, is_true, number
 
@@ -72,8 +72,10 @@ def main(all_settings):
             named_fabrics(settings, request.values(at)) for at in request.indexes()
         ):
             continue
+        if "fabrics" in settings["views"].get(request.queue, {}):
+            continue  # its queue has vnodes of its own
         for fabric in settings["fabrics"]:
-            left = take(settings, request, free.get(fabric["name"], []))
+            left = take(as_seen_from(settings, request.queue), request, free.get(fabric["name"], []))
             if left is None:
                 continue
             command = moving_command(settings, job, request, fabric["name"])

@@ -10,6 +10,7 @@ LOG_DEBUG, LOG_WARNING, LOG_ERROR = 4, 1, 2
 ND_OFFLINE, ND_DOWN, ND_STALE, ND_STATE_UNKNOWN, ND_JOB_EXCLUSIVE = 1, 2, 32, 256, 64
 QUEUEJOB, MODIFYJOB, MOVEJOB, RESVSUB = "queuejob", "modifyjob", "movejob", "resvsub"
 EXECJOB_BEGIN, EXECJOB_END, EXECJOB_ABORT = "execjob_begin", "execjob_end", "execjob_abort"
+EXECHOST_PERIODIC, ND_FREE, JOB_STATE_QUEUED = "exechost_periodic", 0, "Q"
 STATES = {"offline": ND_OFFLINE, "down": ND_DOWN, "Stale": ND_STALE, "job-exclusive": ND_JOB_EXCLUSIVE}
 size = select = place = duration = str
 outcome = {"accepted": True, "code": None, "message": "", "log": [], "writes": []}
@@ -37,7 +38,7 @@ class Record(object):
     def __init__(self, name, values):
         self.__dict__.update(values, name=name, id=name)
         self.__dict__["state"] = sum(STATES.get(flag, 0) for flag in values.get("state", "").split(","))
-        for table in ("resources_available", "Resource_List", "default_chunk"):
+        for table in ("resources_available", "resources_assigned", "Resource_List"):
             self.__dict__[table] = Values(name, table + ".", values)
 
     def __getattr__(self, name):
@@ -59,7 +60,13 @@ class Server(object):
         return [self.vnode(name) for name in given["vnodes"]]
 
     def queue(self, name):
-        return Record(name, given.get("queues", {}).get(name, {}))
+        return Record(name, {"enabled": True})
+
+    def jobs(self):
+        return [Record(name, values) for name, values in given.get("jobs", {}).items()]
+
+    def scheduler_restart_cycle(self):
+        outcome["log"].append("scheduling cycle")
 
 
 class Event(object):
@@ -67,9 +74,7 @@ class Event(object):
         self.__dict__.update(given["event"])
         if "job" in given:
             self.job = Record(given.get("job_id", "1.sdb"), given["job"])
-            self.job.__dict__["queue"] = Server().queue(given["job"]["queue"]) if given["job"].get("queue") else ""
             self.job_o = Record("1.sdb", given.get("job_o", {}))
-            self.job_o.__dict__["queue"] = Server().queue(given.get("job_o", {}).get("queue", "workq"))
         self.vnode_list = dict((vnode.name, vnode) for vnode in Server().vnodes()) if "vnodes" in given else {}
 
     def accept(self, code=0):

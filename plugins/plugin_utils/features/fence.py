@@ -1,0 +1,113 @@
+"""Keeps plain jobs off Xeon Phi nodes."""
+
+from typing import Any
+
+from ..errors import PbsError
+from ..hooks.bodies.fence import LEGACY_VNTYPE, asks_for_xeon_phi
+from ..match.admission import table
+from ..state.model import AVAILABLE, VNTYPE, Resource, items
+from ..state.sched_config import Setting
+from ..want import fields
+from .ledger import Ledger, lines_of, settings_of
+from .name_sets import name_set
+from .xeon_phi import XeonPhi
+
+SOURCE = "pbs_xeon_phi.fence"
+KINDS = ("none", "priority", "sort_key", "queue", "strict")
+MARK = "xeon_phi"
+LOW_PRIORITY = "-100"
+# An unset value sorts as the largest, so HIGH puts the nodes without hbmem first.
+_SORT_KEYS = {"priority": Setting("sort_priority HIGH"), "sort_key": Setting("hbmem HIGH")}
+
+
+def read_variables(given: dict[str, Any], installed: dict[str, Any]) -> dict[str, Any]:
+    """retire_vntype is run once and leaves no variable behind, so its translation stays until it is switched off."""
+    legacy = fields.flag(
+        "pbs_xeon_phi.legacy_vntype", given.get("legacy_vntype"), installed.get("legacy_vntype", False)
+    )
+    kind = fields.choice(SOURCE, given.get("fence") or ("strict" if legacy else None), KINDS)
+    if legacy and kind != "strict":
+        raise PbsError(
+            f"{SOURCE}: translating {LEGACY_VNTYPE} needs the strict fence; to end that, set pbs_xeon_phi.legacy_vntype to false"
+        )
+    variables: dict[str, Any] = {"fence": kind} if kind != "none" else {}
+    if kind == "queue":
+        variables["queue"] = fields.check_name("pbs_xeon_phi.queue", str(given.get("queue") or "xeon_phi"), 15)
+    return variables | ({"legacy_vntype": True} if legacy else {})
+
+
+class Fence:
+    def __init__(self, ledger: Ledger, variables: dict[str, Any], phi: XeonPhi) -> None:
+        self.ledger, self.wanted, self.variables, self.phi = ledger, ledger.wanted, variables, phi
+        self.kind = variables.get("fence") if phi.alps else None
+        self.vnodes = [name for _, _, names in phi.nodes for name in names]
+        if self.kind in ("queue", "strict"):
+            ledger.define(SOURCE, Resource(MARK, "boolean", "h"))
+
+    def want(self) -> dict[str, Any] | None:
+        """Returns the settings of the submission hook, if it needs one."""
+        if self.kind in _SORT_KEYS:
+            self._want_used_last(_SORT_KEYS[self.kind])
+        return self._want_closed() if self.kind in ("queue", "strict") else None
+
+    def _want_used_last(self, key: Setting) -> None:
+        ledger = self.ledger
+        others = [
+            each
+            for each in settings_of(ledger.sites_value("sched_config", "", "node_sort_key"))
+            if each.value.split()[:1] != key.value.split()[:1]
+        ]
+        ledger.put("sched_config", "", "node_sort_key", str(lines_of([key, *others])))
+        for name in self.vnodes if self.kind == "priority" else ():
+            if ledger.sites_value("vnode", name, "Priority") is None:
+                ledger.put("vnode", name, "Priority", LOW_PRIORITY)
+
+    def _want_closed(self) -> dict[str, Any]:
+        ledger, wanted, settings = self.ledger, self.wanted, self._settings()
+        for name in self.vnodes:
+            ledger.put("vnode", name, AVAILABLE + MARK, "True")
+        if self.kind == "queue":
+            ledger.queue(settings["queue"], {"queue_type": "Execution", "enabled": "True", "started": "True"})
+        opened = []
+        for name in wanted.queue_names():
+            values = wanted.queue(name)
+            for defaults in ("default_chunk", "resources_default"):
+                key = f"{defaults}.{MARK}"
+                is_named = (name, defaults) == (settings["queue"], "default_chunk")
+                if ledger.sites_value("queue", name, key) == "True":
+                    opened.append(name)
+                elif is_named or asks_for_xeon_phi(settings, table(values, defaults) | {MARK: ""}):
+                    ledger.put("queue", name, key, "True")
+                    opened.append(name)
+        by_default = asks_for_xeon_phi(settings, table(wanted.server_values(), "default_chunk") | {MARK: ""})
+        ledger.put("server", "", f"default_chunk.{MARK}", str(by_default))
+        feeders = [
+            name
+            for name in wanted.queue_names()
+            if set() < set(items(wanted.queue(name).get("route_destinations"))) <= set(opened)
+        ]
+        return settings | {
+            "has_open_queues": bool(opened) or by_default,
+            "queues": sorted({*opened, *feeders}) if self.kind == "queue" else None,
+        }
+
+    def _settings(self) -> dict[str, Any]:
+        wanted, alps, legacy = self.wanted, self.phi.alps, self.variables.get("legacy_vntype", False)
+        assert alps
+        own = set(self.vnodes)
+        texts: dict[bool, set[str | None]] = {True: set(), False: set()}
+        for name in wanted.have.live(list(wanted.have.vnodes)):
+            texts[name in own].add(wanted.vnode_value(name, VNTYPE))
+        theirs, others = ({item for text in texts[side] for item in items(text)} for side in (True, False))
+        return {
+            "legacy": legacy,
+            "queue": self.variables.get("queue"),
+            # cray_compute is never a way to ask, even where every compute node is a Xeon Phi.
+            "own_vntypes": sorted(theirs - others - {"cray_compute"}),
+            "shared_vntypes": sorted(theirs - ({"cray_compute"} if legacy else set())),
+            "names": name_set(
+                wanted.have,
+                self.vnodes,
+                (f"{alps.mpp_host}_{nid}" for nid, node in alps.nodes.items() if node.xeon_phi),
+            ),
+        }

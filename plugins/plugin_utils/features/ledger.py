@@ -1,0 +1,217 @@
+"""Remembers what the policies changed, so that taking one away puts back what was there.
+
+The record is the body of a hook without events. It therefore lives in PBS, and travels with snapshots and upgrades.
+"""
+
+from typing import Any
+
+from ..errors import PbsError
+from ..hooks.render import PREFIX, installed_settings, render
+from ..plan.queues import queue_uses
+from ..plan.resources import jobs_using
+from ..ranges import expand_names, fold_list
+from ..read.source import Source
+from ..state.model import Resource, State, is_stale
+from ..state.sched_config import Setting
+from ..state.values import same
+from ..want.model import Changes, Wanted, WantedHook, WantedResource
+
+HOOK = PREFIX + "policies"
+FORMAT = 1
+# (kind, object, key) to (what was there, what a policy put there)
+Entries = dict[tuple[str, str, str], tuple[str | None, str]]
+
+
+def stored(have: State) -> dict[str, Any]:
+    record = installed_settings(have, HOOK)
+    if HOOK in have.hooks and have.hooks[HOOK].body and record.get("format") != FORMAT:
+        raise PbsError(f"The hook {HOOK} was edited, or is from a newer version of this collection.")
+    return {"variables": {}, "resources": [], "queues": [], "values": []} | record
+
+
+def stored_entries(have: State) -> Entries:
+    return {
+        (kind, name, key): (before, ours)
+        for kind, texts, key, before, ours in stored(have)["values"]
+        for text in texts
+        for name in (expand_names(text) if kind == "vnode" and text not in have.vnodes else [text])
+    }
+
+
+def lines_of(settings: list[Setting]) -> str | None:
+    return "\n".join(map(str, settings)) or None
+
+
+def settings_of(lines: str | None) -> list[Setting]:
+    return [Setting.parse(line) for line in (lines or "").splitlines()]
+
+
+class Ledger:
+    def __init__(self, wanted: Wanted, source: Source) -> None:
+        self.wanted, self.have, self.source = wanted, wanted.have, source
+        self.old, self.old_entries = stored(self.have), stored_entries(self.have)
+        # An upgrade renames vnodes, so a policy's value on an unknown name is still taken to be the policy's.
+        self._by_value = {
+            (key, ours): before
+            for (kind, name, key), (before, ours) in self.old_entries.items()
+            if kind == "vnode" and self._is_gone(name)
+        }
+        self.entries: Entries = {}
+        self.resources: list[str] = []
+        self.queues: list[str] = []
+
+    def _is_gone(self, name: str) -> bool:
+        return name not in self.have.vnodes or is_stale(self.have.vnodes[name])
+
+    def define(self, source: str, resource: Resource) -> None:
+        found = self.wanted.schema.find(resource.name)
+        if found and (found.name, found.type, found.per_host) != (resource.name, resource.type, resource.per_host):
+            raise PbsError(
+                f"{source}: it needs a resource {resource.name} of type {resource.type}, flag {resource.flag!r}, and the one here is different"
+            )
+        if not found:
+            self.wanted.define(WantedResource(resource, source))
+        if not found or resource.name in self.old["resources"]:
+            self.resources.append(resource.name)
+        if resource.per_host and resource.name in self.resources:
+            self.wanted.placed.setdefault(resource.name, True)
+
+    def dropping(self) -> list[str]:
+        """The resources that a policy made and none needs now."""
+        return [name for name in self.old["resources"] if name not in self.resources and name in self.have.resources]
+
+    def queue(self, name: str, defaults: dict[str, str]) -> None:
+        """`defaults` are for a queue that is made here; the site can change them afterwards."""
+        if name in self.old["queues"] or name not in self.have.queues:
+            self.queues.append(name)
+        unset = {key: text for key, text in defaults.items() if key not in self.have.queues.get(name, {})}
+        self.wanted.queues[name] = {**(unset if name in self.queues else {}), **self.wanted.queues.get(name, {})}
+
+    def _changes(self, kind: str, name: str) -> Changes:
+        wanted = self.wanted
+        return (
+            wanted.server
+            if kind == "server"
+            else (wanted.queues if kind == "queue" else wanted.vnodes).setdefault(name, {})
+        )
+
+    def _held(self, kind: str, name: str, key: str) -> str | None:
+        have = self.have
+        if kind == "sched_config":
+            return lines_of(have.sched_config.settings.get(key, []))
+        return (
+            have.server if kind == "server" else (have.queues if kind == "queue" else have.vnodes).get(name, {})
+        ).get(key)
+
+    def _is_named(self, kind: str, name: str, key: str) -> bool:
+        return key in (self.wanted.sched_config if kind == "sched_config" else self._changes(kind, name))
+
+    def _want(self, kind: str, name: str, key: str, text: str | None) -> None:
+        if kind == "sched_config":
+            self.wanted.sched_config[key] = settings_of(text)
+        else:
+            self._changes(kind, name)[key] = text
+
+    def _before(self, kind: str, name: str, key: str) -> str | None:
+        held = self._held(kind, name, key)
+        before, ours = self.old_entries.get((kind, name, key), (held, held))
+        if (kind, name, key) not in self.old_entries and kind == "vnode" and held:
+            return self._by_value.get((key, held), held)
+        # A value that is still what was there belongs to a run that was cut short.
+        return before if held in (ours, before) else held
+
+    def sites_value(self, kind: str, name: str, key: str) -> str | None:
+        """What it would be without any policy."""
+        if not self._is_named(kind, name, key):
+            return self._before(kind, name, key)
+        if kind == "sched_config":
+            return lines_of(self.wanted.sched_config[key])
+        text = self._changes(kind, name)[key]
+        return self._by_value.get((key, text), text) if text else None
+
+    def put(self, kind: str, name: str, key: str, text: str) -> None:
+        before = self._before(kind, name, key)
+        if before != text:
+            self.entries[kind, name, key] = (before, text)
+        self._want(kind, name, key, text)
+
+    def close(self, variables: dict[str, Any]) -> None:
+        """Want back what no policy claims any more, and want the record itself."""
+        wanted = self.wanted
+        dropped_resources = self.dropping()
+        dropped_queues = [name for name in self.old["queues"] if name not in self.queues and name in self.have.queues]
+        if dropped_resources or dropped_queues:
+            self.source.add_workload(self.have)
+        busy = {name for name in dropped_resources if jobs_using(self.have, name)}
+        self._undo_values(busy, dropped_queues)
+        self._drop_queues([name for name in dropped_queues if name not in wanted.queues])
+        for name in (name for name in dropped_resources if name not in wanted.resources):
+            if name in busy:
+                self.resources.append(name)
+                wanted.notes.append(
+                    f"Resource {name} stays while jobs, finished ones included, ask for it; a later run removes it"
+                )
+            else:
+                wanted.define(WantedResource(self.have.resources[name], "the policies", absent=True, force=True))
+                wanted.placed[name] = False
+        final = self._body(variables, self.resources, self.queues, self.entries)
+        if final or HOOK in self.have.hooks:
+            all_so_far = (
+                [*self.old["resources"], *self.resources],
+                [*self.old["queues"], *self.queues],
+                self.old_entries | self.entries,
+            )
+            wanted.journal = (
+                HOOK,
+                WantedHook("the policies", body=self._body(variables or self.old["variables"], *all_so_far)),
+            )
+            wanted.hooks[HOOK] = WantedHook("the policies", body=final, absent=not final)
+
+    def _undo_values(self, busy: set[str], dropped_queues: list[str]) -> None:
+        claimed = {(key, ours) for (kind, _, key), (_, ours) in self.entries.items() if kind == "vnode"}
+        for (kind, name, key), (before, ours) in self.old_entries.items():
+            is_ours = same(
+                self.wanted.schema.kind_of(kind, key) if kind != "sched_config" else "string",
+                self._held(kind, name, key),
+                ours,
+            )
+            if (kind, name, key) in self.entries or not is_ours:
+                continue
+            # Waiting jobs need the values that they ask for, and a node that is down has not left its fabric.
+            is_needed = kind == "vnode" and (
+                key.partition(".")[2] in busy or (self._is_gone(name) and (key, ours) in claimed)
+            )
+            goes_with_its_queue = kind == "queue" and name in dropped_queues and name not in self.wanted.queues
+            if is_needed:
+                self.entries[kind, name, key] = before, ours
+            elif not goes_with_its_queue and not self._is_named(kind, name, key):
+                self._want(kind, name, key, before)
+
+    def _drop_queues(self, names: list[str]) -> None:
+        wanted = self.wanted
+        wanted.absent_queues.update(names)
+        for name in names * 2:  # a routing queue that stays keeps its destinations
+            if name in wanted.absent_queues and (users := queue_uses(wanted, name)):
+                wanted.absent_queues.remove(name)
+                self.queues.append(name)
+                wanted.notes.append(
+                    f"Queue {name} stays while it is in use by {'; '.join(users)}; a later run removes it"
+                )
+
+    def _body(
+        self, variables: dict[str, Any], resources: list[str], queues: list[str], entries: Entries
+    ) -> bytes | None:
+        alike: dict[tuple[str, str, str | None, str], list[str]] = {}
+        for (kind, name, key), (before, ours) in entries.items():
+            alike.setdefault((kind, key, before, ours), []).append(name)
+        rows = [
+            [kind, fold_list(names) if kind == "vnode" else sorted(names), *rest]
+            for (kind, *rest), names in alike.items()
+        ]
+        record = {
+            "variables": variables,
+            "resources": sorted(set(resources)),
+            "queues": sorted(set(queues)),
+            "values": sorted(rows, key=str),
+        }
+        return render({"format": FORMAT} | record) if any(record.values()) else None

@@ -1,0 +1,112 @@
+"""The fence, fabrics and job switches together: one record of what they changed, and their hooks."""
+
+from typing import Any
+
+from ..hooks.render import PREFIX, render
+from ..match.admission import SUBMISSION_HOOK, table
+from ..read.source import Source
+from ..want import fields
+from ..want.model import Changes, Wanted, WantedHook
+from ..want.selection import AskAlps
+from . import fabrics, fence, switches
+from .ledger import Ledger
+from .xeon_phi import XeonPhi
+
+MOVER_HOOK, SWITCH_HOOK = PREFIX + "fabric_mover", PREFIX + "job_switches"
+_PERIODIC_FROM = 18
+
+
+class Policies:
+    """Creating it defines the policies' resources, which the site's other variables may then use."""
+
+    def __init__(self, wanted: Wanted, given: dict[str, Any], source: Source, phi: XeonPhi, ask_alps: AskAlps) -> None:
+        self.wanted = wanted
+        self.ledger = ledger = Ledger(wanted, source)
+        # An option that a task leaves out keeps what is installed.
+        installed = ledger.old["variables"]
+        chosen = installed | {key: value for key, value in given.items() if value is not None}
+        xeon_phi = fence.read_variables(
+            fields.mapping("pbs_xeon_phi", chosen.get("xeon_phi")), installed.get("xeon_phi", {})
+        )
+        self.variables = ({"xeon_phi": xeon_phi} if xeon_phi else {}) | fabrics.read_variables(
+            chosen.get("fabrics"), chosen.get("fabric_routing")
+        )
+        self.variables |= switches.with_those_in_use(ledger, switches.read_variables(chosen.get("job_switches")))
+        self.switches = self.variables.get("job_switches", {})
+        self.fence = fence.Fence(ledger, xeon_phi, phi)
+        self.fabrics = fabrics.Fabrics(ledger, self.variables, ask_alps)
+        switches.define(ledger, self.switches)
+
+    def want(self) -> None:
+        wanted, major = self.wanted, self.wanted.have.major
+        settings: dict[str, Any] = {"fence": self.fence.want()}
+        settings["fabrics"] = self.fabrics.want()
+        self.ledger.close(self.variables)
+        rules = {
+            name: {key: switch[key] for key in ("type", "groups", "values")} for name, switch in self.switches.items()
+        }
+        is_needed = (
+            settings["fence"] or settings["fabrics"] or any(rule["groups"] or rule["values"] for rule in rules.values())
+        )
+        settings |= {"switches": rules} | (self._request_forms() if is_needed else {})
+        # Last but for PBS's own, so that it sees what the site's hooks made of a request.
+        self._hook(
+            SUBMISSION_HOOK,
+            bool(is_needed),
+            settings,
+            "submission",
+            {"event": "queuejob,modifyjob,resvsub,movejob", "order": "999"},
+        )
+        moves = bool(settings["fabrics"]) and len(self.fabrics.specs) > 1
+        if moves and major < _PERIODIC_FROM:
+            wanted.notes.append(
+                "Before PBS 18.1 no hook can move a waiting job: one that names no fabric waits for the first that is large enough"
+            )
+        periodic: Changes = {
+            "event": "periodic",
+            "freq": str(self.fabrics.routing.get("interval_seconds")),
+            "alarm": "300",
+        }
+        self._hook(MOVER_HOOK, moves and major >= _PERIODIC_FROM, settings, "mover", periodic)
+        events = "execjob_begin,execjob_end,exechost_periodic" + (",execjob_abort" if major >= 20 else "")
+        # Room for every start and stop, and for another job's that it may have to wait for.
+        alarm = 30 + 4 * sum(switch["timeout_seconds"] for switch in self.switches.values())
+        self._hook(
+            SWITCH_HOOK,
+            bool(self.switches),
+            {"switches": self.switches},
+            "switches",
+            {"event": events, "freq": "120", "alarm": str(alarm)},
+        )
+
+    def _request_forms(self) -> dict[str, Any]:
+        wanted = self.wanted
+        names = [
+            name
+            for name in wanted.have.resources.keys() | wanted.resources.keys()
+            if not (name in wanted.resources and wanted.resources[name].absent)
+        ]
+        defaults = {
+            name: table(wanted.server_values(), "resources_default") | table(wanted.queue(name), "resources_default")
+            for name in sorted(wanted.queue_names())
+        }
+        requests = {
+            name: {key: values[key] for key in ("select", "nodes") if key in values}
+            for name, values in defaults.items()
+        }
+        return {
+            "host_resources": sorted(
+                name
+                for name in names
+                if wanted.schema.resource(name).per_host and not set("ri") & set(wanted.schema.resource(name).flag)
+            ),
+            "default_requests": {name: request for name, request in requests.items() if request},
+        }
+
+    def _hook(self, name: str, is_needed: bool, settings: dict[str, Any], body: str, attributes: Changes) -> None:
+        if is_needed:
+            self.wanted.hooks[name] = WantedHook(
+                "the policies", attributes | {"enabled": "true"}, render(settings, body)
+            )
+        else:
+            self.wanted.hooks[name] = WantedHook("the policies", absent=True)

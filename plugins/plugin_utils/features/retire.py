@@ -1,0 +1,78 @@
+"""The move from vntype=cray_compute_knl to cray_compute behind the strict fence."""
+
+from collections.abc import Iterator
+
+from ..hooks.bodies.fence import LEGACY_VNTYPE, apply_fence
+from ..hooks.bodies.job_request import Request
+from ..hooks.render import installed_settings
+from ..match.admission import SUBMISSION_HOOK
+from ..ranges import fold_names
+from ..state.alps import Alps
+from ..state.model import VNTYPE, State, items
+from ..want.model import Changes, Wanted
+
+NEW_VNTYPE = "cray_compute_xeon_phi"
+
+
+def changed_selections(have: State, alps: Alps) -> Iterator[str]:
+    """Afterwards the legacy vntype means every Xeon Phi node, and a vntype that others have too means none."""
+    xeon_phi = {name for _, _, names in alps.xeon_phi_nodes(have) for name in names}
+    holders: dict[str, set[str]] = {}
+    for name in have.live(list(have.vnodes)):
+        for vntype in items(have.vnodes[name].get(VNTYPE)):
+            holders.setdefault(vntype, set()).add(name)
+    is_fenced = have.server.get("default_chunk.xeon_phi") == "False"
+    if (installed_settings(have, SUBMISSION_HOOK).get("fence") or {}).get("legacy"):
+        return  # an earlier run has been through this
+    legacy = holders.pop(LEGACY_VNTYPE, set())
+    if gained := set(have.live(list(xeon_phi))) - legacy:
+        yield f"vntype={LEGACY_VNTYPE} would also reach {fold_names(gained)}"
+    if lost := legacy - xeon_phi:
+        yield f"vntype={LEGACY_VNTYPE} would no longer reach {fold_names(lost)}, which are no Xeon Phi nodes"
+    for vntype, names in holders.items():
+        if not is_fenced and names & xeon_phi and (names - xeon_phi or vntype == "cray_compute"):
+            yield f"vntype={vntype} would no longer reach {fold_names(names & xeon_phi)}"
+
+
+def want_defaults_converted(wanted: Wanted) -> None:
+    def converted(values: dict[str, str]) -> Changes:
+        changes: Changes = {}
+        for table in ("default_chunk", "resources_default"):
+            if values.get(f"{table}.vntype") == LEGACY_VNTYPE:
+                changes |= {f"{table}.xeon_phi": "True", f"{table}.vntype": "cray_compute"}
+        if f"vntype={LEGACY_VNTYPE}" in values.get("resources_default.select", ""):
+            changes["resources_default.select"] = values["resources_default.select"].replace(
+                LEGACY_VNTYPE, "cray_compute:xeon_phi=True"
+            )
+        return changes
+
+    wanted.server |= converted(wanted.have.server)
+    for name, values in wanted.have.queues.items():
+        if changes := converted(values):
+            wanted.queues[name] = changes
+
+
+def want_vnodes_converted(wanted: Wanted, alps: Alps, add_vntype: bool) -> None:
+    for _, _, names in alps.xeon_phi_nodes(wanted.have):
+        for name in names:
+            vntypes = [
+                "cray_compute" if each == LEGACY_VNTYPE else each for each in items(wanted.vnode_value(name, VNTYPE))
+            ]
+            wanted.set_vnodes([name], {VNTYPE: ",".join(dict.fromkeys(vntypes + [NEW_VNTYPE] * add_vntype))})
+
+
+def job_conversions(have: State) -> dict[str, str]:
+    """A new select for each waiting job from before the fence. Altering it also gives it the fence's default."""
+    fence, selects = installed_settings(have, SUBMISSION_HOOK).get("fence"), {}
+    for name, job in have.jobs.items():
+        select = job.get("schedselect", "")
+        if (
+            job.get("job_state") in ("Q", "H", "W")
+            and select
+            and (LEGACY_VNTYPE in select or "xeon_phi=" not in select)
+        ):
+            request = Request({"select": job.get("Resource_List.select", select)}, job.get("queue", ""), [])
+            if fence:
+                apply_fence(fence, request)
+            selects[name] = request.changes.get("select", request.resources["select"])
+    return selects

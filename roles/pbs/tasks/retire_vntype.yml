@@ -1,0 +1,24 @@
+---
+- name: Read ALPS where it is not on the server
+  ansible.builtin.include_tasks: alps.yml
+  when: __pbs_alps_elsewhere
+
+- name: Ensure that Xeon Phi vnodes are cray_compute behind the strict fence
+  hpcops.pbs.pbs_retire_vntype:
+    add_vntype: "{{ pbs_retire_add_vntype }}"
+    accept: "{{ pbs_retire_accept }}"
+    resources: "{{ pbs_resources }}"
+    vnodes: "{{ pbs_vnodes }}"
+    xeon_phi: "{{ pbs_xeon_phi or {} }}"
+    queues: "{{ pbs_queues }}"
+    server_attributes: "{{ pbs_server_attributes }}"
+    sched_attributes: "{{ pbs_sched_attributes }}"
+    sched_config: "{{ pbs_sched_config }}"
+    hooks: "{{ pbs_hooks }}"
+    inventory_check: "{{ pbs_inventory_check }}"
+    fabrics: "{{ pbs_fabrics or {} }}"
+    fabric_routing: "{{ pbs_fabric_routing }}"
+    job_switches: "{{ pbs_job_switches or {} }}"
+    alps: "{{ __pbs_alps }}"
+    snapshot: "{{ pbs_snapshot }}"
+  register: pbs_result

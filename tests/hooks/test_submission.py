@@ -1,0 +1,54 @@
+import pytest
+from driving import Local
+from hook_running import installed, run_hook
+from sandboxes import Sandbox
+
+
+@pytest.fixture(scope="module")
+def body(tmp_path_factory):
+    box = Sandbox.recorded_machine(tmp_path_factory.mktemp("box"))
+    switch = {"start": "true", "stop": "true", "groups": ["root"]}
+    Local.of(box).site(
+        xeon_phi={"legacy_vntype": True},
+        fabrics={"ib": {"nids": "40-44"}, "myri": {"nids": "8-11"}},
+        job_switches={"pubnet": switch},
+    )
+    return installed(box, "hpcops_submission")
+
+
+def job(queue=None, **resources):
+    return {f"Resource_List.{name}": value for name, value in resources.items()} | {"queue": queue}
+
+
+def outcome_of(python, body, kind, new, old=None, user="root"):
+    outcome = run_hook(
+        python, body, event={"type": kind, "requestor": user, "requestor_host": "login1"}, job=new, job_o=old or {}
+    )
+    return {key.removeprefix("Resource_List."): value for _, key, value in outcome["writes"]} if outcome[
+        "accepted"
+    ] else outcome["message"], outcome["log"]
+
+
+def test_submitting(python, body):
+    def submit(*args, **resources):
+        return outcome_of(python, body, "queuejob", job(*args, **resources))[0]
+
+    assert submit(select="1:ncpus=2") == {}
+    assert submit(aoe="quad_100") == {"xeon_phi": True}
+    assert submit("fabrics", select="2:ncpus=4") == {"any_fabric": True, "queue": "myri"}
+    assert submit("fabrics", nodes="2:myri") == {"queue": "myri"}
+    assert "fits no single fabric" in submit(select="5:ncpus=24")
+
+
+def test_old_scripts_are_translated_and_logged(python, body):
+    changes, log = outcome_of(python, body, "queuejob", job(select="1:vntype=cray_compute_knl:ncpus=64"), user="u1")
+    assert changes == {"select": "1:vntype=cray_compute:ncpus=64:xeon_phi=True"}
+    assert log == ["u1@login1 still uses vntype=cray_compute_knl"]
+
+
+def test_qalter_and_qmove_are_no_way_round(python, body):
+    old = job("myri", select="2") | {"euser": "nobody"}
+    assert outcome_of(python, body, "modifyjob", job(), old)[0] == {}
+    assert "names ib and myri" in outcome_of(python, body, "modifyjob", job(select="1:ib=true+1"), old)[0]
+    assert "only for members of root" in outcome_of(python, body, "modifyjob", job(pubnet=True), old)[0]
+    assert "first run: qalter -l select=2:myri=True" in outcome_of(python, body, "movejob", job("workq", select="2"))[0]

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from driving import PbsError
+from hook_running import installed, run_hook
+
+
+@pytest.fixture
+def happen(box, pbs, python):
+    def command(word):
+        return f'test ! -e {box.root}/{word}-fails && echo "{word} $1" >> {box.root}/switch.log'
+
+    commands = {"start": command("start"), "stop": command("stop")}
+    pbs.converge(job_switches={"pubnet": commands | {"groups": ["root"]}, "vlan": commands | {"type": "string"}})
+
+    def run(kind, job_id="1.sdb", user="root", **resources):
+        job = {f"Resource_List.{name}": value for name, value in resources.items()} | {"euser": user}
+        given = {"job": job, "job_id": job_id, "vnodes": {"login1": {}}, "conf": {"PBS_HOME": str(box.home)}}
+        return run_hook(python, installed(box, "hpcops_job_switches"), event={"type": kind, "job_list": {}}, **given)
+
+    return run
+
+
+def test_stop_waits_for_the_last_job(box, happen):
+    for job in ("1.sdb", "2.sdb"):
+        assert happen("execjob_begin", job, pubnet=True)["accepted"]
+    happen("execjob_begin", "3.sdb", pubnet=False)
+    for job in ("1.sdb", "3.sdb"):
+        happen("execjob_end", job)
+    assert box.log("switch") == ["start ", "start "]
+    for kind in ("execjob_abort", "execjob_end"):
+        happen(kind, "2.sdb")
+    assert box.log("switch") == ["start ", "start ", "stop "]
+
+
+def test_a_string_stays_data(box, happen):
+    value = f"a b; touch {box.root}/x $(id) '\""
+    happen("execjob_begin", vlan=value)
+    happen("execjob_end")
+    assert box.log("switch") == [f"start {value}", f"stop {value}"] and not (box.root / "x").exists()
+
+
+def test_failures(box, happen):
+    assert "only for members of root" in happen("execjob_begin", user="nobody", pubnet=True)["message"]
+    (box.root / "start-fails").touch()
+    assert "pubnet did not start: exit status 1" in happen("execjob_begin", pubnet=True)["message"]
+    assert box.log("switch") == ["stop "]
+    (box.root / "start-fails").rename(box.root / "stop-fails")
+    happen("execjob_begin", pubnet=True)
+    assert ["login1", "state", 1] in happen("execjob_end")["writes"]
+
+
+def test_a_job_that_vanished_is_stopped_later(box, happen):
+    happen("execjob_begin", pubnet=True)
+    happen("exechost_periodic")
+    assert box.log("switch") == ["start "]
+    holders = box.home / "mom_priv/hpcops_switches.login1"
+    holders.write_text(json.dumps([row | {"since": 0} for row in json.loads(holders.read_text())]))
+    happen("exechost_periodic")
+    assert box.log("switch") == ["start ", "stop "]
+
+
+def test_the_way_back_waits_for_jobs_that_have_the_switch(box, pbs):
+    pbs.site()
+    before = box.configuration()
+    with pytest.raises(PbsError, match=r"pbs_job_switches\.pubnet\.stop: give a command"):
+        pbs.site(job_switches={"pubnet": {"start": "up"}})
+    pbs.site(job_switches={"pubnet": {"start": "up", "stop": "down"}})
+    job = box.run("qsub", "-l", "pubnet=true").strip()
+    assert not pbs.site()["changed"]
+    box.run("qdel", job)
+    pbs.converge()
+    assert box.configuration() == before

@@ -1,0 +1,131 @@
+import pytest
+from driving import Local, PbsError
+from sandboxes import VERSIONS, Sandbox
+
+XEON, PHI = "8 9 10 11 20", "40 41 42 43 44 47"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("fence", ["priority", "sort_key", "queue", "strict"])
+def test_taking_the_variable_away_undoes_it(box, pbs, fence):
+    pbs.site()
+    before = box.configuration()
+    assert pbs.converge(xeon_phi={"fence": fence})["changed"]
+    assert not pbs("pbs_config")["changed"]
+    pbs.converge()
+    assert box.configuration() == before
+
+
+@pytest.mark.parametrize("fence", ["priority", "sort_key"])
+def test_used_last(box, pbs, fence):
+    box.qmgr("set node cray1_8 priority = -5", "set node cray1_41 priority = -7")
+    pbs("pbs_sched_config", settings={"node_sort_key": "ncpus HIGH"})
+    pbs.converge(xeon_phi={"fence": fence})
+    order = pbs("pbs_request_info", request="-l vntype=cray_compute")["chunks"][0]["vnodes"]
+    assert sorted(name[6:] for name in order[5:]) == PHI.split()
+    assert box.having("Priority")["cray1_41"] == "-7"
+    pbs.converge()
+    assert box.having("Priority") == {"cray1_8": "-5", "cray1_41": "-7"}
+    assert pbs("pbs_info")["sched_config"]["node_sort_key"] == "ncpus HIGH"
+
+
+@pytest.mark.parametrize(
+    ("request_", "nids"),
+    [
+        ("select=1", XEON + " login1"),
+        ("select=1:vntype=cray_compute", XEON),
+        ("select=4:aoe=quad_100", "40 41 42 47"),
+        ("aoe=snc4_0", "43 44"),
+        ("select=1:hbmem=1gb", PHI),
+        ("select=1:hbmem=0:vntype=cray_compute", XEON),
+        ("select=1:vntype=cray_compute_knl", "47"),
+        ("select=1:host=CRAY1_41", "41"),
+        ("nodes=cray1_41", "41"),
+        ("select=1 -q knl", "47"),
+        ("select=1+1:vntype=cray_login -q knl", "login1"),
+    ],
+)
+def test_strict(box, pbs, reach, request_, nids):
+    box.qmgr("set node cray1_47 resources_available.vntype = cray_compute_knl")
+    pbs.site(
+        xeon_phi={"fence": "strict"},
+        queues={"knl": {"default_chunk.vntype": "cray_compute_knl", "enabled": True, "started": True}},
+    )
+    assert reach(request_) == nids
+
+
+def test_queue(pbs, reach):
+    pbs.converge(xeon_phi={"fence": "queue"})
+    assert (reach("select=1:vntype=cray_compute"), reach("select=1:vntype=cray_compute -q xeon_phi")) == (XEON, PHI)
+    assert reach("select=2+1:vntype=cray_login -q xeon_phi") == "login1"
+    for request in ("select=1:xeon_phi=true", "aoe=quad_100"):
+        assert "submit with -q xeon_phi" in reach(request)
+    assert pbs("pbs_request_info", request="select=1:hbmem=1gb")["suggestion"] == "select=1:hbmem=1gb -q xeon_phi"
+
+
+def test_waiting_jobs_keep_what_they_need(box, pbs):
+    pbs.site()
+    before = box.configuration()
+    pbs.site(xeon_phi={"fence": "queue"})
+    job = box.run("qsub", "-q", "xeon_phi").strip()
+    assert len(pbs.converge()["notes"]) >= 2 and len(box.having("xeon_phi")) == 6
+    box.run("qdel", job)
+    pbs.converge()
+    assert box.configuration() == before
+
+
+@pytest.mark.parametrize("version", ["14.1.2"])
+def test_a_fence_can_be_undone_after_an_upgrade(box, pbs):
+    fence = {"xeon_phi": {"fence": "priority"}}
+    pbs.site(**fence)
+    pbs("pbs_upgrade", step="prepare", **fence)
+    box.control("upgrade", "18.1.4")
+    pbs("pbs_upgrade", step="finish", **fence)
+    assert len(box.having("Priority")) == 6
+    pbs.converge()
+    assert not box.having("Priority")
+
+
+class TestRetire:
+    @pytest.fixture
+    def box(self, tmp_path):
+        box = Sandbox(tmp_path, xeon="8-9", xeon_phi="40-41")
+        box.qmgr(
+            "set node cray1_40,cray1_41 resources_available.vntype = cray_compute_knl",
+            "set node cray1_41 resources_available.vntype += green",
+            "create queue knl queue_type = execution, enabled = true, started = true, default_chunk.vntype = cray_compute_knl",
+        )
+        Local.of(box).site()
+        return box
+
+    @pytest.mark.parametrize("add_vntype", [False, True])
+    def test_every_vntype_selects_the_same_nodes(self, box, pbs, reach, add_vntype):
+        vntypes = ("cray_compute", "cray_compute_knl", "cray_login", "green")
+        requests = [
+            f"{form}vntype={vntype}{queue}"
+            for vntype in vntypes
+            for form in ("", "select=1:")
+            for queue in ("", " -q knl")
+        ] + ["-q knl"]
+        before = [reach(request) for request in requests]
+        for select in ("2:vntype=cray_compute_knl", "1:vntype=cray_compute"):
+            box.run("qsub", "-l", f"select={select}")
+        box.run("qsub", "-q", "knl")
+        pbs("pbs_retire_vntype", add_vntype=add_vntype)
+        assert [reach(request) for request in requests] == before
+        assert box.having("vntype")["cray1_41"] == "cray_compute,green" + ",cray_compute_xeon_phi" * add_vntype
+        jobs = box.run("qstat", "-f")
+        assert "cray_compute_knl" not in jobs + box.qmgr("print server")
+        assert "schedselect = 1:vntype=cray_compute:xeon_phi=False" in jobs
+        assert not pbs("pbs_retire_vntype", add_vntype=add_vntype)["changed"] and not pbs.site()["changed"]
+
+    def test_it_refuses_to_change_what_a_vntype_selects(self, box, pbs):
+        box.qmgr("set node cray1_8 resources_available.vntype += green")
+        with pytest.raises(PbsError, match="vntype=green would no longer reach cray1_41"):
+            pbs("pbs_retire_vntype")
+
+    def test_the_translation_can_be_ended(self, pbs, reach):
+        pbs("pbs_retire_vntype")
+        pbs.converge(xeon_phi={"fence": "strict", "legacy_vntype": False})
+        assert reach("vntype=cray_compute_knl").startswith("never")
+        assert reach("select=1 -q knl") == "40 41"

@@ -1,0 +1,140 @@
+"""Drives a real PBS: its commands, real jobs, and the simulated Cray behind it."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from driving import Local, product
+
+INVENTORY = os.environ["PBS_TEST_INVENTORY"]
+BIN = Path(sys.executable).parent
+FAULTS = ("boot", "capmc", "node_reinit", "set_numa_cfg", "set_mcdram_cfg")
+
+
+class Real(Local):
+    def __init__(self, directory):
+        listing = subprocess.run(
+            [BIN / "ansible-inventory", "-i", INVENTORY, "--list"],
+            capture_output=True,
+            check=True,
+            stdin=subprocess.DEVNULL,
+        )
+        inventory = json.loads(listing.stdout)
+        (self.host,) = inventory["pbs_server"]["hosts"]
+        self.variables = inventory["_meta"]["hostvars"][self.host]
+        self.machine, self.user = self.variables["pbs_test_machine"], self.variables["pbs_test_user"]
+        super().__init__(
+            directory,
+            pbs_conf_file=self.variables.get("pbs_conf_file", "/etc/pbs.conf"),
+            cray_root=f"{self.machine}/opt/cray",
+        )
+
+    def run_script(self, script):
+        if self.variables.get("ansible_connection") == "local":
+            return super().run_script(script)
+        (self.directory / "script").write_text("#!/bin/sh\n" + script)
+        command = [
+            BIN / "ansible",
+            self.host,
+            "-i",
+            INVENTORY,
+            "-m",
+            "script",
+            "-a",
+            self.directory / "script",
+            "--tree",
+            self.directory,
+        ]
+        subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
+        return json.loads((self.directory / self.host).read_text())["stdout"].replace("\r\n", "\n")
+
+    def sh(self, script):
+        conf = self.defaults["pbs_conf_file"]
+        return self.run_script(
+            f"export PBS_CONF_FILE={conf}; . {conf}; PATH=$PBS_EXEC/bin:$PATH; exec 2>&1 </dev/null; {script}"
+        ).strip()
+
+    def qmgr(self, *commands):
+        assert not self.sh("; ".join(f"qmgr -c {shlex.quote(command)}" for command in commands))
+
+    def as_user(self, command):
+        return self.sh(f'su {self.user} -c "cd; $PBS_EXEC/bin/"{shlex.quote(command)}')
+
+    def qsub(self, arguments, seconds=600):
+        """The job's id, or what qsub said."""
+        return self.as_user(f"qsub -k oe {arguments} -- /bin/sleep {seconds}")
+
+    def job(self, name):
+        return (
+            product("read.listings")
+            .parse_blocks(self.sh(f"qstat -f {name} 2>/dev/null").encode(), "Job Id")
+            .get(name, {})
+        )
+
+    def until(self, condition, seconds=40):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "it did not happen in time"
+            time.sleep(0.1)
+        return value
+
+    def placed(self, name):
+        """The job's vnodes once the scheduler has looked at it; empty if it does not start."""
+        assert re.fullmatch(r"\d+\.\S+", name), name
+        job = self.until(lambda: (job := self.job(name)).get("comment") and job)
+        return re.findall(r"[(+]([\w.-]+):", job.get("exec_vnode", ""))
+
+    def run_job(self, arguments):
+        return self.placed(self.qsub(arguments))
+
+    def end_jobs(self):
+        self.until(
+            lambda: (
+                not self.sh('jobs=$(qselect); [ -z "$jobs" ] || { qdel -W force $jobs >/dev/null 2>&1; echo more; }')
+            )
+        )
+
+    def vnodes(self):
+        return product("read.listings").parse_vnodes(self.sh("pbsnodes -av").encode())
+
+    def having(self, key):
+        return {
+            name: text
+            for name, values in self.vnodes().items()
+            if (text := values.get(key, values.get(f"resources_available.{key}")))
+        }
+
+    def hup_mom(self):
+        self.sh('kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep 3')
+
+    def restart_server(self):
+        self.sh(
+            'qterm -t quick; while qstat -B >/dev/null 2>&1; do sleep 0.2; done; sleep 2; setsid "$PBS_EXEC/sbin/pbs_server" >/dev/null 2>&1'
+        )
+        self.until(lambda: "Server:" in self.sh("qstat -Bf"))
+        self.until(lambda: self.hup_mom() or self.is_whole(), 90)
+
+    def is_whole(self):
+        """Every vnode is back, and will be scheduled."""
+        needs_license = int(self.sh("qstat --version").split()[-1].split(".")[0]) >= 20
+        return all(
+            values["state"] in ("free", "offline") and ("license" in values or not needs_license)
+            for values in self.vnodes().values()
+        )
+
+    def reset(self):
+        self.tamper = lambda script: script
+        self.sh("; ".join(f"{self.machine}/bin/sandbox fault {name}" for name in FAULTS))
+        self.end_jobs()
+        self.until(lambda: "provisioning" not in self.sh("pbsnodes -av"), 90)
+        self.sh(
+            "for name in "
+            + " ".join(name for name, state in self.having("state").items() if "offline" in state)
+            + '; do qmgr -c "set node $name state -= offline"; done'
+        )
+        self("pbs_restore", src="fresh")

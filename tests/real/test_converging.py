@@ -1,0 +1,90 @@
+import time
+
+import pytest
+from descriptions import descriptions
+from driving import Cut
+from hypothesis import Phase, given, settings
+
+EVERYTHING = {
+    "resources": {
+        kind: {"type": kind, "flag": "h"} for kind in ("string", "string_array", "long", "size", "float", "boolean")
+    },
+    "vnodes": [
+        {
+            "nids": "8-11",
+            "resources": {
+                "string": "it's $(x) \\",
+                "string_array": ["a", "b c"],
+                "long": 0,
+                "size": "1gb",
+                "float": 1.5,
+                "boolean": False,
+            },
+        },
+        {"nids": "9-10", "add": {"vntype": "blue"}, "attributes": {"priority": -3, "queue": "workq"}},
+        {"nids": "11", "attributes": {"comment": "{{ 1 }}", "state": "offline", "priority": 0}},
+    ],
+    "xeon_phi": {"modes": "all"},
+}
+
+
+@pytest.mark.parametrize("method", ["qmgr", "bulk"])
+def test_what_is_written_outlasts_a_mom_hup_and_a_restart(pbs, method):
+    pbs.converge(write_method=method, **EVERYTHING)
+    pbs.hup_mom()
+    assert not pbs.site(**EVERYTHING)["changed"]
+    pbs.restart_server()
+    # OpenPBS 23 forgets these two at every start, however they were set.
+    lost = set(pbs.site(**EVERYTHING)["diff"].splitlines())
+    assert lost <= {"~ vnode cray1_11: comment = {{ 1 }}", "~ vnode cray1_11: state = offline"}
+
+
+def test_any_description_converges(pbs):
+    @settings(max_examples=40, phases=[Phase.generate])
+    @given(descriptions())
+    def converges(variables):
+        assert not pbs.converge(**variables)["notes"]
+
+    converges()
+
+
+@pytest.mark.parametrize("dies_at", ["end=$((", 'rm -f "$ticket"*'])
+def test_an_admins_edit_outlasts_an_abandoned_bulk_hook(pbs, dies_at):
+    def die(script):
+        if dies_at not in script:
+            return script
+        pbs.run_script(script.replace(dies_at, f"exit; {dies_at}"))
+        raise Cut
+
+    pbs.tamper = die
+    with pytest.raises(Cut):
+        pbs("pbs_vnode", nids="8-9", attributes={"priority": 1}, write_method="bulk")
+    pbs.qmgr("set node cray1_8 priority = 7")
+    time.sleep(4)
+    assert pbs.having("Priority")["cray1_8"] == "7"
+    assert pbs("pbs_server")["commands"] == ["delete hook hpcops_bulk"]
+
+
+def test_the_scheduler_reads_the_new_resources_line(pbs):
+    pbs.converge(
+        resources={"intel_node": {"type": "string_array", "flag": "h"}},
+        vnodes=[{"nids": "10", "resources": {"intel_node": "yes"}}],
+    )
+    assert pbs.run_job("-l select=1:intel_node=yes") == ["cray1_10"]
+
+
+def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
+    def hups():
+        return int(pbs.sh('cat "$PBS_HOME"/mom_logs/* | grep -c "PBS and ALPS disagree"'))
+
+    pbs.converge(vnodes=[{"nids": "8-11", "add": {"vntype": "blue"}}])
+    pbs.qmgr("set hook hpcops_inventory_check freq = 2")
+    before = hups()
+    time.sleep(10)
+    assert hups() == before
+    try:
+        pbs.sh(f"{pbs.machine}/bin/sandbox node 9 --state down")
+        pbs.until(lambda: pbs.having("state")["cray1_9"] == "Stale", 150)
+    finally:
+        pbs.sh(f"{pbs.machine}/bin/sandbox node 9 --state up")
+    pbs.until(lambda: pbs.having("state")["cray1_9"] == "free")

@@ -1,0 +1,180 @@
+import re
+import time
+
+import pytest
+
+XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
+PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
+FABRICS = {
+    "fabrics": {"infiniband": {"nids": "40-44,47"}, "myrinet": {"nids": "8-11,20"}},
+    "fabric_routing": {"default": True, "interval_seconds": 2},
+}
+
+
+def fill(pbs, arguments):
+    """The vnodes that copies of a job get, in order, until one has to wait."""
+    order = []
+    while vnodes := pbs.run_job(arguments):
+        order += vnodes
+    pbs.end_jobs()
+    return order
+
+
+@pytest.mark.parametrize("fence", ["priority", "sort_key"])
+def test_used_last(pbs, fence):
+    pbs("pbs_sched_config", settings={"node_sort_key": "ncpus HIGH"})
+    pbs.converge(xeon_phi={"fence": fence})
+    order = fill(pbs, "-l select=1:vntype=cray_compute")
+    assert (set(order[:5]), set(order[5:])) == (XEON, PHI)
+    pbs.converge()
+    assert set(fill(pbs, "-l select=1:vntype=cray_compute")[:6]) == PHI
+
+
+def test_queue_fence(pbs):
+    pbs.converge(xeon_phi={"fence": "queue"})
+    assert set(fill(pbs, "-l select=1:vntype=cray_compute")) == XEON
+    assert set(fill(pbs, "-q xeon_phi -l select=1")) == PHI
+    login, compute = pbs.run_job("-q xeon_phi -l select=1:vntype=cray_login+1")
+    assert login == "login1" and compute in PHI
+    assert "submit with -q xeon_phi" in pbs.qsub("-l select=1:xeon_phi=true")
+    held = pbs.qsub("-h")
+    assert "submit with -q xeon_phi" in pbs.as_user(f"qalter -l select=1:xeon_phi=true {held}")
+    held = pbs.qsub("-h -q xeon_phi -l select=1:aoe=quad_100")
+    assert "submit with -q xeon_phi" in pbs.as_user(f"qmove workq {held}")
+
+
+def test_strict_fence(pbs):
+    pbs.converge(xeon_phi={"fence": "strict"}, vnodes=[{"nids": "47", "resources": {"vntype": "cray_compute_knl"}}])
+    assert set(fill(pbs, "-l select=1")) == XEON | {"login1"}
+    for arguments, vnodes in {
+        "-l select=4:aoe=quad_100 -l place=scatter": PHI - {"cray1_43", "cray1_44"},
+        "-l aoe=snc4_0": {"cray1_43", "cray1_44"},
+        "-l select=1:hbmem=1gb": PHI,
+        "-l select=1:vntype=cray_compute_knl": {"cray1_47"},
+        "-l select=1:host=cray1_41": {"cray1_41"},
+        "-l nodes=cray1_42": {"cray1_42"},
+    }.items():
+        assert set(fill(pbs, arguments)) == vnodes, arguments
+    for first, then, vnodes in (
+        ("1:aoe=quad_100", "1:ncpus=64", set()),
+        ("1", "1:aoe=snc4_0:host=cray1_44", {"cray1_44"}),
+    ):
+        job = pbs.qsub(f"-h -l select={first}")
+        assert not pbs.as_user(f"qalter -l select={then} {job}") + pbs.as_user(f"qrls {job}")
+        pbs.qmgr("set server scheduling = true")
+        assert set(pbs.placed(job)) == vnodes
+    pbs.end_jobs()
+    pbs.converge()
+    assert set(fill(pbs, "-l select=1")) == XEON | PHI | {"login1"}
+
+
+def test_retire_vntype(pbs):
+    queues = {"knl": {"default_chunk.vntype": "cray_compute_knl", "enabled": True, "started": True}}
+    pbs.site(vnodes=[{"where": {"xeon_phi": True}, "resources": {"vntype": "cray_compute_knl"}}], queues=queues)
+    requests = [
+        "-l select=1:vntype=cray_compute",
+        "-l select=1:vntype=cray_compute_knl",
+        "-l vntype=cray_compute_knl",
+        "-q knl",
+        "-q knl -l select=1:vntype=cray_compute",
+    ]
+    before = [set(fill(pbs, request)) for request in requests]
+    assert before == [XEON, PHI, PHI, PHI, XEON]
+    held = [pbs.qsub(f"-h {request}") for request in requests]
+    pbs("pbs_retire_vntype", add_vntype=True)
+    assert not pbs.site()["changed"]
+    for job, vnodes in zip(held, before, strict=True):
+        pbs.as_user(f"qrls {job}")
+        pbs.qmgr("set server scheduling = true")
+        assert set() < set(pbs.placed(job)) <= vnodes
+    pbs.end_jobs()
+    assert [set(fill(pbs, request)) for request in requests] == before
+    assert set(fill(pbs, "-l vntype=cray_compute_xeon_phi")) == PHI
+    assert f"{pbs.user}@" in pbs.sh('grep -h "still uses vntype=cray_compute_knl" "$PBS_HOME"/server_logs/*')
+
+
+def test_a_job_that_names_a_fabric_runs_there(pbs):
+    pbs.converge(**FABRICS)
+    for arguments in (
+        "-q myrinet -l select=2",
+        "-l select=1:fabric=myrinet+1",
+        "-l nodes=4:myrinet",
+        "-q workq -l select=1:myrinet=true+2",
+    ):
+        assert set() < set(fill(pbs, arguments if "nodes" in arguments else f"{arguments} -l place=scatter")) <= XEON, (
+            arguments
+        )
+    login, *compute = pbs.run_job("-l select=1:vntype=cray_login+2 -l place=scatter")
+    assert login == "login1" and set(compute) <= PHI
+    for queue in ("fabrics", "workq"):
+        assert "fits no single fabric" in pbs.qsub(f"-q {queue} -l select=7 -l place=scatter")
+
+
+@pytest.mark.parametrize("queue", ["fabrics", "workq"])
+def test_a_job_that_names_none_takes_the_first_that_is_free(pbs, queue):
+    def started(job):
+        return set(re.findall(r"\((\w+):", pbs.until(lambda: pbs.job(job).get("exec_vnode"))))
+
+    pbs.converge(**FABRICS)
+    jobs = [pbs.qsub(f"-q {queue} -l select=4 -l place=scatter")]
+    assert started(jobs[0]) <= PHI
+    jobs.append(pbs.qsub(f"-q {queue} -l select=4 -l place=scatter"))
+    assert started(jobs[1]) <= XEON
+    # Three nodes are free now, two on one fabric and one on the other.
+    waiting = pbs.qsub(f"-q {queue} -l select=3 -l place=scatter")
+    time.sleep(6)
+    assert pbs.job(waiting)["job_state"] == "Q"
+    pbs.sh(f"qdel {jobs[1]}")
+    assert started(waiting) <= XEON
+
+
+@pytest.fixture
+def switch_log(pbs):
+    directory = pbs.sh("mktemp -d")
+
+    def command(word):
+        return f'test ! -e {directory}/{word}-fails && echo "{word} $1" >> {directory}/log'
+
+    commands = {"start": command("start"), "stop": command("stop")}
+    pbs.converge(
+        job_switches={
+            "pubnet": commands,
+            "vlan": commands | {"type": "string"},
+            "secret": commands | {"groups": ["root"]},
+        }
+    )
+    pbs.until(lambda: pbs.sh('ls "$PBS_HOME"/mom_priv/hooks').count("hpcops_job_switches") >= 2)
+    time.sleep(3)
+    yield directory, lambda: [line.strip() for line in pbs.sh(f"cat {directory}/log 2>/dev/null").splitlines()]
+    pbs.sh(f"rm -r {directory}")
+
+
+def test_switches(pbs, switch_log):
+    _, log = switch_log
+    long_job = pbs.qsub("-l pubnet=true")
+    pbs.until(lambda: log() == ["start"])
+    for job in (pbs.qsub("-l pubnet=true", seconds=1), pbs.qsub("", seconds=1)):
+        pbs.until(lambda job=job: not pbs.job(job))
+    assert log() == ["start", "start"]
+    pbs.sh(f"qdel {long_job}")
+    pbs.until(lambda: log() == ["start", "start", "stop"])
+    pbs.qsub("-l 'vlan=a;$(id)'", seconds=1)
+    pbs.until(lambda: log()[3:] == ["start a;$(id)", "stop a;$(id)"])
+    job = pbs.qsub("-l pubnet=true")
+    pbs.until(lambda: len(log()) == 6 and pbs.job(job)["substate"] == "42")
+    pbs.sh(f"qdel -W force {job}")
+    pbs.until(lambda: log()[5:] == ["start", "stop"])
+    assert "only for members of root" in pbs.qsub("-l secret=true")
+
+
+def test_failing_switches(pbs, switch_log):
+    directory, log = switch_log
+    pbs.sh(f"touch {directory}/start-fails")
+    job = pbs.qsub("-l pubnet=true")
+    pbs.until(lambda: "stop" in log())
+    assert f"{job};Started" not in pbs.sh('cat "$PBS_HOME"/mom_logs/*')
+    pbs.end_jobs()
+    pbs.sh(f"sleep 3; mv {directory}/start-fails {directory}/stop-fails")
+    pbs.qsub("-l pubnet=true", seconds=1)
+    pbs.until(lambda: "offline" in pbs.having("state")["login1"])
+    assert "pubnet did not stop" in pbs.having("comment")["login1"]
