@@ -67,7 +67,7 @@ class Real(Local):
 
     def qsub(self, arguments, seconds=600):
         """The job's id, or what qsub said."""
-        return self.as_user(f"qsub -k oe {arguments} -- /bin/sleep {seconds}")
+        return self.as_user(f"qsub -f -k oe {arguments} -- /bin/sleep {seconds}")
 
     def job(self, name):
         return (

@@ -87,3 +87,12 @@ def test_formats(box, pbs):
         pbs("pbs_restore", src="saved")
     with pytest.raises(PbsError, match="not empty and is no snapshot"):
         pbs("pbs_snapshot", dest="bin")
+
+
+def test_vnodes_that_were_split_since_keep_their_hardware(tmp_path):
+    box = Sandbox.recorded_machine(tmp_path)
+    box.qmgr("set node cray1_8 priority = 4")
+    Local.of(box)("pbs_snapshot", dest="saved")
+    box.happen({"event": "mom_config", "add": "$vnode_per_numa_node true"})
+    box.control("hup")
+    assert Local.of(box)("pbs_restore", src="saved")["commands"] == ["set node cray1_8_[0-1] Priority = 4"]

@@ -16,10 +16,15 @@ class Succession:
     nid: int | None = None
 
 
+def cray_name_pattern(state: State) -> re.Pattern[str]:
+    """Its groups are the Cray host, the nid and the segment."""
+    return re.compile(f"({'|'.join(map(re.escape, state.cray_hosts))})_([0-9]{{1,9}})(_[0-9])?")
+
+
 def cray_nodes_with_stale(state: State) -> dict[tuple[str, int], list[str]]:
     """After a server restart only its name tells whose a stale vnode is."""
     nodes = {key: state.live(names) or names for key, names in state.cray_nodes.items()}
-    pattern = re.compile(f"({'|'.join(map(re.escape, state.cray_hosts))})_([0-9]{{1,9}})(_[0-9])?")
+    pattern = cray_name_pattern(state)
     unnamed: dict[tuple[str, int], list[str]] = {}
     for name, vnode in state.vnodes.items():
         if is_stale(vnode) and (found := pattern.fullmatch(name)):

@@ -137,16 +137,11 @@ class Restore:
         now, saved = have.vnodes[name], self.saved.vnodes.get(name, {})
         changes: Changes = {key: None if key != "resv_enable" else "True" for key in site_values(now, have.major)}
         if VNTYPE in changes:
-            changes[VNTYPE] = (
-                saved.get(VNTYPE)
-                if self.same_version
-                else "cray_login"
-                if "cray_login" in now[VNTYPE]
-                else "cray_compute"
-            )
-        if self.same_version and not is_stale(now) and not is_stale(saved):
-            reported = (HARDWARE | {HBMEM, "current_aoe"}) - (_RESTLESS - set(self.about.get("vnode_keys", [])))
-            changes |= {key: saved.get(key) for key in reported if saved.get(key) != now.get(key)}
+            reported = "cray_login" if "cray_login" in now[VNTYPE] else "cray_compute"
+            changes[VNTYPE] = saved.get(VNTYPE) if self.same_version and saved else reported
+        if self.same_version and saved and not is_stale(now) and not is_stale(saved):
+            keys = (HARDWARE | {HBMEM, "current_aoe"}) - (_RESTLESS - set(self.about.get("vnode_keys", [])))
+            changes |= {key: saved.get(key) for key in keys if saved.get(key) != now.get(key)}
         return changes | {
             key: text for key, text in values.items() if "." not in key or wanted.schema.find(key.partition(".")[2])
         }

@@ -21,6 +21,8 @@ pbs_snapshot_dest: ""
 pbs_restore_from: "{{ pbs_snapshot }}"
 pbs_export_dest: pbs_export
 pbs_export_force: false
+pbs_export_torque_server: ""
+pbs_export_torque_nodes: ""
 pbs_doctor_html: ""
 pbs_doctor_json: ""
 pbs_doctor_fail_on: serious

@@ -5,3 +5,5 @@ __pbs_needs_inventory: "{{ (pbs_vnodes or []) | selectattr('where.labels', 'defi
 __pbs_install_tasks: "{{ [inventory_dir, pbs_upgrade_install_tasks] | path_join }}"
 # Several complexes must not write over each other.
 __pbs_own_directory: "{{ '/' ~ inventory_hostname if ansible_play_hosts_all | length > 1 else '' }}"
+__pbs_last_part: (?=[^/]+$)(?<![^/])
+__pbs_own_file: "{{ inventory_hostname ~ '-' if ansible_play_hosts_all | length > 1 else '' }}"

@@ -1,0 +1,31 @@
+---
+- name: Read ALPS where it is not on the server
+  ansible.builtin.include_tasks: alps.yml
+  vars:
+    __pbs_wants_inventory: true
+  when: __pbs_alps_elsewhere
+
+- name: Examine the complex
+  hpcops.pbs.pbs_doctor:
+    html: "{{ pbs_doctor_html | regex_replace(__pbs_last_part, __pbs_own_file) }}"
+    json: "{{ pbs_doctor_json | regex_replace(__pbs_last_part, __pbs_own_file) }}"
+    fail_on: "{{ pbs_doctor_fail_on }}"
+    resources: "{{ pbs_resources }}"
+    vnodes: "{{ pbs_vnodes }}"
+    xeon_phi: "{{ pbs_xeon_phi or {} }}"
+    queues: "{{ pbs_queues }}"
+    server_attributes: "{{ pbs_server_attributes }}"
+    sched_attributes: "{{ pbs_sched_attributes }}"
+    sched_config: "{{ pbs_sched_config }}"
+    hooks: "{{ pbs_hooks }}"
+    inventory_check: "{{ pbs_inventory_check }}"
+    fabrics: "{{ pbs_fabrics or {} }}"
+    fabric_routing: "{{ pbs_fabric_routing }}"
+    job_switches: "{{ pbs_job_switches or {} }}"
+    alps: "{{ __pbs_alps }}"
+    snapshot: "{{ pbs_snapshot }}"
+  register: pbs_result
+
+- name: Show the findings
+  ansible.builtin.debug:
+    msg: "{{ pbs_result.summary }}"
