@@ -44,7 +44,7 @@ def argument_spec(module: str) -> dict[str, Any]:
     }
 
 
-class PbsAction(ActionBase):  # type: ignore[misc]
+class PbsAction(ActionBase):
     """A subclass names the function in tasks/ that does its work, which is imported only when it runs."""
 
     task = ""

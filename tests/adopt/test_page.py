@@ -36,7 +36,15 @@ def visit(box):
     page = box.root / "page.html"
     assert not re.search(r"(src|href)=.(http|//)", page.read_text())
     page.write_text(page.read_text() + VISIT)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split()
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
     flags += [f"--user-data-dir={box.root}/browser", "--dump-dom"] + ["--no-sandbox"] * (os.geteuid() == 0)
     document = subprocess.run([browser, *flags, page.as_uri()], capture_output=True, text=True, timeout=120).stdout
     return json.loads(html.unescape(re.search(r'data-seen="([^"]*)"', document)[1]))

@@ -22,15 +22,19 @@ def test_sandbox_agrees_with_the_recorded_replies(pbs):
     assert live == recorded
     nodes = {node["nid"]: node for node in live["nodes"]}
     assert nodes[43] == {
-        **{"nid": 43, "cname": "c0-0c0s10n3", "role": "batch", "state": "up", "segments": 4, "cores": 64, "cpus": 256},
-        **{
-            "mem": "100663296kb",
-            "accelerators": [],
-            "labels": [],
-            "xeon_phi": True,
-            "mode": "snc4_0",
-            "hbmem": "16384mb",
-        },
+        "nid": 43,
+        "cname": "c0-0c0s10n3",
+        "role": "batch",
+        "state": "up",
+        "segments": 4,
+        "cores": 64,
+        "cpus": 256,
+        "mem": "100663296kb",
+        "accelerators": [],
+        "labels": [],
+        "xeon_phi": True,
+        "mode": "snc4_0",
+        "hbmem": "16384mb",
     }
     assert (nodes[12]["state"], nodes[13]["role"], nodes[20]["accelerators"]) == ("down", "interactive", ["Tesla_K20X"])
     assert "40-42,47" in [group["nids"] for group in live["groups"]]

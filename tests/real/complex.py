@@ -138,3 +138,4 @@ class Real(Local):
             + '; do qmgr -c "set node $name state -= offline"; done'
         )
         self("pbs_restore", src="fresh")
+        self.until(lambda: self.is_whole() or self.hup_mom())

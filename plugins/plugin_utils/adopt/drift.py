@@ -10,7 +10,7 @@ from ..match.request import Request
 from ..state.alps import Alps
 from ..state.model import HBMEM, VNTYPE, State, is_provisioning, items
 from ..state.site_values import MOM_KNOWS_XEON_PHI
-from ..state.values import meaning
+from ..state.values import meaning, total
 from ..want.model import Wanted
 
 _TEXTS = {
@@ -64,7 +64,7 @@ def findings(have: State, alps: Alps, wanted: Wanted) -> Iterator[Finding]:
         if node.serves_batch != bool(names):
             found["missing" if node.serves_batch else "not_up"] += names or [f"{alps.mpp_host}_{nid}"]
         elif names and node.xeon_phi:
-            hbmem = sum(each for vnode in vnodes if isinstance(each := meaning("size", vnode.get(HBMEM)), int))
+            hbmem = total("size", (vnode.get(HBMEM) for vnode in vnodes))
             modes = {vnode["current_aoe"] for vnode in vnodes if "current_aoe" in vnode}
             found["taken_for_plain"] += names if have.major >= MOM_KNOWS_XEON_PHI and not hbmem and not modes else []
             found["current_aoe"] += names if modes - {node.mode} else []

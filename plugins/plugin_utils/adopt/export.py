@@ -11,7 +11,7 @@ from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, Hook, State, Values
 from ..state.sched_config import SchedConfig
 from ..state.schema import Schema
 from ..state.site_values import is_moms_resource, site_values
-from ..state.values import meaning, same, spell, typed
+from ..state.values import meaning, same, spell, total, typed
 from ..want.model import Wanted
 from .rules import fold_rules
 
@@ -28,8 +28,17 @@ preempt_prio: "express_queue, normal_jobs"\npreempt_order: SCR\npreempt_sort: mi
 )
 _ALWAYS_PLACED = {"ncpus", "mem", "arch", "host", "vnode", "aoe"}
 # What every fresh server has, so that its absence is the site's doing.
-_ALWAYS_FRESH = """default_queue default_chunk.ncpus resources_default.ncpus node_fail_requeue max_array_size
-    query_other_jobs resv_enable log_events mail_from""".split()
+_ALWAYS_FRESH = [
+    "default_queue",
+    "default_chunk.ncpus",
+    "resources_default.ncpus",
+    "node_fail_requeue",
+    "max_array_size",
+    "query_other_jobs",
+    "resv_enable",
+    "log_events",
+    "mail_from",
+]
 _WORKQ = {"queue_type": "Execution", "enabled": "True", "started": "True"}
 
 
@@ -148,21 +157,17 @@ class Export:
 
     def _beside_alps(self, node: Node, names: list[str], values: dict[str, Values]) -> None:
         """Hardware counts as the site's where it is not what ALPS says."""
-        implied = {
+        implied: dict[str, list[object]] = {
             AVAILABLE + "ncpus": [node.cores, node.cpus],
             AVAILABLE + "mem": [meaning("size", node.mem)],
             HBMEM: [meaning("size", node.hbmem) or 0],
         }
         for key, totals in implied.items():
             texts = {name: self.have.vnodes[name][key] for name in names if key in self.have.vnodes[name]}
-            total = sum(
-                each
-                for text in texts.values()
-                if isinstance(each := meaning(self.schema.kind_of("vnode", key), text), int)
-            )
+            held = total(self.schema.kind_of("vnode", key), texts.values())
             for name, text in texts.items():
                 values[name].pop(key, None)
-                values[name] |= {} if total in totals else {key: text}
+                values[name] |= {} if held in totals else {key: text}
         for name in names:
             if node.mode and values[name].get(AOE) == node.mode:
                 del values[name][AOE]
@@ -184,11 +189,13 @@ class Export:
         )
 
     def _sched_config(self) -> dict[str, Any]:
-        config, found = self.have.sched_config, {}  # type: ignore[var-annotated]
+        config = self.have.sched_config
+        found: dict[str, Any] = {}
         if not config.data:
             return found
         stock = _STOCK.settings | _ALSO_STOCK.settings
-        for key, settings in ({key: [] for key in _STOCK.settings} | config.settings).items():
+        for key in _STOCK.settings | config.settings:
+            settings = config.settings.get(key, [])
             before, ours = self.entries.get(("sched_config", "", key), (None, None))
             settings = ledger.settings_of(before) if ours and ledger.lines_of(settings) == ours else settings
             is_read = key in sched_config.KEYS or (key in sched_config.DROPPED and self.have.major < 20)

@@ -64,7 +64,7 @@ class Translation:
         return values | ({"state": "offline"} if has_state(node, "offline") else {})
 
     def _attributes(self, kind: str, title: str, given: Values) -> dict[str, object]:
-        values = {}
+        values: Values = {}
         for key, text in given.items():
             if key == "resources_default.neednodes":
                 values |= {f"default_chunk.{name}": "True" for name in self._properties(text)}

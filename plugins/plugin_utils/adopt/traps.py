@@ -24,7 +24,10 @@ def findings(have: State, wanted: Wanted) -> Iterator[Finding]:
 
 
 def _stale(have: State, wanted: Wanted) -> Iterator[Finding]:
-    pattern, stranded, superseded, down = cray_name_pattern(have), [], [], []
+    pattern = cray_name_pattern(have)
+    stranded: list[str] = []
+    superseded: list[str] = []
+    down: list[str] = []
     for name, vnode in have.vnodes.items():
         if is_stale(vnode):
             found = pattern.fullmatch(name)
@@ -245,7 +248,8 @@ def _settings(have: State, wanted: Wanted) -> Iterator[Finding]:
 
 
 def _jobs(have: State, wanted: Wanted) -> Iterator[Finding]:
-    matcher, stuck = Matcher(have), {}  # type: ignore[var-annotated]
+    matcher = Matcher(have)
+    stuck: dict[str, list[str]] = {}
     for name, job in have.jobs.items() if have.vnodes else ():
         if job.get("job_state") in ("Q", "H", "W") and (no := matcher.why_stuck(job)):
             stuck.setdefault(str(no).rstrip("."), []).append(name)

@@ -9,6 +9,7 @@ from ..read.live import HOME
 from ..shell import feeding
 from ..state.model import AVAILABLE, State, is_stale
 from ..state.values import typed
+from ..want.model import Changes
 from .script import Task, qmgr_input
 
 HOOK = PREFIX + "bulk"
@@ -28,7 +29,7 @@ def hook_seconds(have: State) -> float:
 def split(have: State, write: VnodeWrite) -> tuple[VnodeWrite, VnodeWrite]:
     """What the hook can set, and the rest. Values unset by a hook come back at the next restart."""
     live = not any(is_stale(have.vnodes[name]) for name in write.names) if "state" in write.values else True
-    safe = {
+    safe: Changes = {
         key: text
         for key, text in write.values.items()
         if text is not None

@@ -38,7 +38,7 @@ def _arguments(name: str, command: object) -> list[str]:
     if not command or not all(isinstance(word, str) and word.isascii() for word in words):
         raise ValueError("give a command in ASCII, as one string or as a list of arguments")
     if isinstance(command, list):
-        return words
+        return list(map(str, words))
     # The job's value is appended as an argument, which a shell sees as $1.
     return (
         ["/bin/sh", "-c", str(command), name]

@@ -23,7 +23,7 @@ def request_for_nids(have: State, nids: list[int]) -> str:
     chunks = []
     for vnodes in ([have.vnodes[name] for name in by_nid[nid]] for nid in nids):
         values = {"ncpus": str(sum(int(vnode.get(AVAILABLE + "ncpus", 0)) for vnode in vnodes))}
-        values |= {"vntype": vntype for vntype in items(vnodes[0].get(VNTYPE))[:1]}
+        values |= {"vntype": items(vnodes[0][VNTYPE])[0]} if VNTYPE in vnodes[0] else {}
         chunks.append(Chunk(1, values | {"host": vnodes[0][AVAILABLE + "host"]}))
     return select_text(chunks)
 
@@ -170,7 +170,8 @@ def _named_chunks(matcher: Matcher, text: str) -> list[Chunk]:
     have, machine = matcher.have, matcher.machine
     chunks: list[Chunk] = []
     for spec in re.sub(r"[()]|#.*|/\d+(\*\d+)?", "", text).split("+"):
-        count, values = 1, {}
+        count = 1
+        values: dict[str, str] = {}
         for name, equals, value in (word.partition("=") for word in spec.split(":") if word):
             if equals:
                 values |= (

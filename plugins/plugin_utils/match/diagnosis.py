@@ -44,7 +44,8 @@ def why_no_vnode(machine: Machine, job: Job, at: int, demand: Demand) -> Never:
 
 def _narrow(machine: Machine, job: Job, at: int, demand: Demand) -> Never:
     """Apply the constraints one by one, defaults first, until no vnode is left."""
-    names, applied = demand.vnodes, []
+    names = demand.vnodes
+    applied: list[str] = []
     if not names:
         return Never(f"No vnode that serves queue {job.queue} is in service.", "queue", at)
 

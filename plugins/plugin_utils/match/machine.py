@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..state.model import AVAILABLE, HOST, State, has_state, items
 from ..state.schema import Schema
-from ..state.values import amount, is_amount, meaning, spell
+from ..state.values import amount, is_amount, meaning, spell, total
 
 OUT_OF_SERVICE = ("offline", "down", "Stale", "state-unknown", "unresolvable", "maintenance", "offline_by_mom")
 
@@ -55,9 +55,7 @@ class Machine:
         for setting in reversed(self.have.sched_config.settings.get("node_sort_key", [])):
             key, direction, *_ = [*setting.value.split(), "", ""]
             if key == "sort_priority":
-                ranks = {
-                    name: float(meaning("long", self.have.vnodes[name].get("Priority", "0")) or 0) for name in names
-                }  # type: ignore[arg-type]
+                ranks = {name: total("long", [self.have.vnodes[name].get("Priority")]) for name in names}
             elif is_amount(self.kind(key)):
                 amounts = self.amounts(key)
                 ranks = {name: amounts[name][1] if name in amounts else float("inf") for name in names}

@@ -137,7 +137,7 @@ class Placement:
         keys = [self.job.group] if self.job.group else []
         if not keys and have.server.get("node_group_enable") == "True":
             keys = items(have.queues[self.job.queue].get("node_group_key") or have.server.get("node_group_key"))
-        sets = []
+        sets: list[list[str]] = []
         for key in keys:
             name = self.machine.schema.resource(key).name
             offers = self.machine.members(name)

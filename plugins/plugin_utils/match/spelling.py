@@ -107,7 +107,7 @@ class Spelling:
         """-l nodes=2:ppn=4:prop, in which a word is a vnode's name or else a boolean resource."""
         specs, *common = resources["nodes"].split("#")
         vnodes = {name.lower() for name in self.have.vnodes}
-        chunks = []
+        chunks: list[Chunk] = []
         for spec in specs.split("+"):
             words = spec.split(":") + [word for word in common if word not in ("excl", "shared")]
             count = int(words.pop(0)) if re.fullmatch(r"[0-9]{1,9}", words[0]) else 1

@@ -9,7 +9,7 @@ from ..read import layout
 from ..state import catalog
 from ..state.model import PROVISION_LINE, Hook
 from ..want.hooks import clean_body
-from ..want.model import Wanted, WantedHook
+from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
 from .model import Command, FileWrite, Plan, assignments, change_text
 
@@ -85,11 +85,11 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
         parts.append("body")
         steps.append(Command(f"import {target} application/x-python base64 -", hook.body))
         if old.body and not name.startswith(PREFIX):
-            sides = (body.decode(errors="replace").splitlines() for body in (old.body, hook.body))
-            body_diff = [f"    {line}" for line in list(difflib.unified_diff(*sides, n=1, lineterm=""))[2:]]
+            was, now = (body.decode(errors="replace").splitlines() for body in (old.body, hook.body))
+            body_diff = [f"    {line}" for line in list(difflib.unified_diff(was, now, n=1, lineterm=""))[2:]]
     found = differing(wanted, "hook", old.attributes, hook.attributes)
     parts += [change_text(key, old.attributes.get(key) if have else None, text) for key, text in found.items()]
-    triggers = {key: found.pop(key) for key in ("event", "freq", "fail_action") if key in found}
+    triggers: Changes = {key: found.pop(key) for key in ("event", "freq", "fail_action") if key in found}
     steps += assignments(target, found, {}) + assignments(target, triggers, {})
     if steps:
         plan.add(

@@ -26,7 +26,8 @@ def plan_files(plan: Plan, wanted: Wanted) -> None:
         title = "sched_config" if name == "default" else f"sched_config of {name}"
         path = have.scheds.get(name, {}).get("sched_priv", "sched_priv") + "/sched_config"
         if new.data != old.data:
-            lines = difflib.ndiff(*(config.data.decode(errors="replace").splitlines() for config in (old, new)))
+            was, now = (config.data.decode(errors="replace").splitlines() for config in (old, new))
+            lines = difflib.ndiff(was, now)
             plan.diff += [f"{line[0]} {title}: {line[2:]}" for line in lines if line[0] in "+-"] or [
                 f"~ {title}: line ends"
             ]

@@ -27,7 +27,7 @@ def _elements(stream: IO[bytes], container: str, *tags: str) -> Iterator[Element
     try:
         for event, element in etree.iterparse(
             stream, ("start", "end"), tag=("ResponseData", container, *tags), **options
-        ):  # type: ignore[arg-type]
+        ):
             if element.tag == "ResponseData":
                 _check_response(element, event)
             elif event == "end":

@@ -22,7 +22,7 @@ from .parse import parse_state
 
 FORMAT = 1
 LARGEST_FILE = 1 << 30
-_FIXED = (
+_FIXED: tuple[str, ...] = (
     layout.SERVER,
     layout.PRINTED,
     layout.QUEUE_STATUS,

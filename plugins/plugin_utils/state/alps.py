@@ -64,8 +64,9 @@ class Alps:
         nodes: dict[int, Node] = {}
         try:
             for group in result["groups"]:
-                given = {each.name: group[each.name] for each in fields(Node)}
-                node = Node(**given | {key: tuple(given[key]) for key in ("accelerators", "labels")})
+                given: dict[str, Any] = {each.name: group[each.name] for each in fields(Node)}
+                given |= {key: tuple(given[key]) for key in ("accelerators", "labels")}
+                node = Node(**given)
                 nodes |= dict.fromkeys(parse_nids(str(group["nids"])), node)
             return cls(str(result["mpp_host"]), nodes)
         except (KeyError, TypeError) as error:

@@ -90,8 +90,18 @@ ROUTE_ONLY = frozenset(
     {"route_destinations", "alt_router", "route_held_jobs", "route_waiting_jobs", "route_retry_time", "route_lifetime"}
 )
 OLD_LIMITS = frozenset(
-    """max_running max_queuable max_user_run max_group_run max_user_res max_group_res max_user_run_soft
-    max_group_run_soft max_user_res_soft max_group_res_soft""".split()
+    [
+        "max_running",
+        "max_queuable",
+        "max_user_run",
+        "max_group_run",
+        "max_user_res",
+        "max_group_res",
+        "max_user_run_soft",
+        "max_group_run_soft",
+        "max_user_res_soft",
+        "max_group_res_soft",
+    ]
 )
 NEW_LIMITS = frozenset({"max_queued", "max_queued_res", "max_run", "max_run_res", "max_run_soft", "max_run_res_soft"})
 EXECUTION_ONLY = (OLD_LIMITS | NEW_LIMITS) - {"max_running", "max_queuable", "max_queued", "max_queued_res"}
@@ -107,7 +117,7 @@ EXECUTION_ONLY |= {
 
 @cache
 def attributes(kind: str, major: int) -> dict[str, str]:
-    return {name: value_kind for name, value_kind in _rows(_ATTRIBUTES[kind], major)}
+    return dict(_rows(_ATTRIBUTES[kind], major))
 
 
 _FALLBACKS = {
@@ -125,7 +135,7 @@ _FALLBACKS = {
 @cache
 def fallbacks(kind: str, major: int) -> Values:
     """What attributes show after they are unset."""
-    values = {name: value for name, value in _rows(_FALLBACKS.get(kind, ""), major)}
+    values = dict(_rows(_FALLBACKS.get(kind, ""), major))
     return values | ({"preempt_prio": "express_queue, normal_jobs"} if kind == "sched" and major >= 19 else {})
 
 

@@ -8,20 +8,64 @@ from typing import NamedTuple
 REPEATABLE = frozenset({"job_sort_key", "node_sort_key", "server_dyn_res", "peer_queue"})
 KEYS = (
     frozenset(
-        """round_robin by_queue fair_share half_life unknown_shares dedicated_prefix help_starving_jobs max_starve backfill
-    primetime_prefix nonprimetime_prefix backfill_prime prime_exempt_anytime_queues prime_spill resources mom_resources
-    smp_cluster_dist preempt_suspend preempt_checkpoint preempt_requeue preemptive_sched fairshare_usage_res
-    fairshare_entity fairshare_decay_factor fairshare_decay_time fairshare_enforce_no_shares strict_ordering strict_fifo
-    resource_unset_infinite provision_policy max_job_check preempt_attempts update_comments resv_confirm_ignore
-    allow_aoe_calendar""".split()
+        [
+            "round_robin",
+            "by_queue",
+            "fair_share",
+            "half_life",
+            "unknown_shares",
+            "dedicated_prefix",
+            "help_starving_jobs",
+            "max_starve",
+            "backfill",
+            "primetime_prefix",
+            "nonprimetime_prefix",
+            "backfill_prime",
+            "prime_exempt_anytime_queues",
+            "prime_spill",
+            "resources",
+            "mom_resources",
+            "smp_cluster_dist",
+            "preempt_suspend",
+            "preempt_checkpoint",
+            "preempt_requeue",
+            "preemptive_sched",
+            "fairshare_usage_res",
+            "fairshare_entity",
+            "fairshare_decay_factor",
+            "fairshare_decay_time",
+            "fairshare_enforce_no_shares",
+            "strict_ordering",
+            "strict_fifo",
+            "resource_unset_infinite",
+            "provision_policy",
+            "max_job_check",
+            "preempt_attempts",
+            "update_comments",
+            "resv_confirm_ignore",
+            "allow_aoe_calendar",
+        ]
     )
     | REPEATABLE
 )
 # What OpenPBS 20 and later no longer read from the file, and the scheduler attribute that took its place.
 DROPPED = {key: key for key in ("preempt_queue_prio", "preempt_prio", "preempt_order", "preempt_sort")}
 DROPPED |= {"log_filter": "log_events"} | dict.fromkeys(
-    """sort_queues load_balancing load_balancing_rr sync_time dont_preempt_starving opt_backfill_fuzzy_time sort_by key
-    preempt_starving preempt_fairshare assign_ssinodes cpus_per_ssinode mem_per_ssinode""".split(),
+    [
+        "sort_queues",
+        "load_balancing",
+        "load_balancing_rr",
+        "sync_time",
+        "dont_preempt_starving",
+        "opt_backfill_fuzzy_time",
+        "sort_by",
+        "key",
+        "preempt_starving",
+        "preempt_fairshare",
+        "assign_ssinodes",
+        "cpus_per_ssinode",
+        "mem_per_ssinode",
+    ],
     "",
 )
 _ALWAYS_PLACED = ["ncpus", "mem", "arch", "host", "vnode"]

@@ -7,10 +7,22 @@ from .model import AOE, AVAILABLE, HBMEM, VNTYPE, Values, has_state, items
 
 # From this version the MoM reports hbmem and current_aoe itself.
 MOM_KNOWS_XEON_PHI = 17
-IDENTITY = frozenset(AVAILABLE + name for name in "host vnode PBScrayhost PBScraynid PBScrayseg PBScrayorder".split())
+IDENTITY = frozenset(
+    AVAILABLE + name for name in ["host", "vnode", "PBScrayhost", "PBScraynid", "PBScrayseg", "PBScrayorder"]
+)
 HARDWARE = frozenset(
     AVAILABLE + name
-    for name in "arch mem vmem ncpus netwins accelerator naccelerators accelerator_memory accelerator_model".split()
+    for name in [
+        "arch",
+        "mem",
+        "vmem",
+        "ncpus",
+        "netwins",
+        "accelerator",
+        "naccelerators",
+        "accelerator_memory",
+        "accelerator_model",
+    ]
 )
 _DEFAULTS = {(VNTYPE, "cray_compute"), (VNTYPE, "cray_login"), ("resv_enable", "True")}
 

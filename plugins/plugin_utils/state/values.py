@@ -6,7 +6,7 @@ Beside the resource types there are `time`, `set` (an unordered list), `queue_ty
 
 import re
 import struct
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 from .model import items
@@ -162,3 +162,8 @@ def typed(kind: str, text: str) -> object:
     if kind in ("long", "float"):
         return meaning(kind, text)
     return {"True": True, "False": False}.get(str(meaning(kind, text)), text) if kind == "boolean" else text
+
+
+def total(kind: str, texts: Iterable[str | None]) -> float:
+    """The sum of amounts, in which unset values and references to other vnodes count for nothing."""
+    return sum(each for text in texts if isinstance(each := meaning(kind, text), int | float))

@@ -1,6 +1,5 @@
 """pbs_config, and the six modules that are thin fronts of it."""
 
-from contextlib import nullcontext
 from typing import Any
 
 from ..state.model import State
@@ -18,7 +17,7 @@ def pbs_config(context: Context) -> dict[str, Any]:
         latecomers.check(wanted)
         return wanted
 
-    with context.undoable() if context.options["backup"] else nullcontext({}) as undo:
+    with context.undoable(context.options["backup"]) as undo:
         context.converger.converge(describe)
     if not context.check:
         latecomers.mark_carried(context.converger.state())

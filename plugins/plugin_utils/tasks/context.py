@@ -76,7 +76,7 @@ class Context:
         return shlex.join(["ansible-playbook", *arguments, "-e", f"pbs_restore_from={shlex.quote(str(snapshot))}"])
 
     @contextmanager
-    def undoable(self) -> Iterator[dict[str, Any]]:
+    def undoable(self, saves: bool = True) -> Iterator[dict[str, Any]]:
         """Saves a snapshot if the converger comes to write, and fills the dictionary with the way back."""
         undo: dict[str, Any] = {}
 
@@ -88,5 +88,5 @@ class Context:
             undo.update(snapshot=str(target), undo=self.restore_command(target))
             self.controller.say(f"To undo this run: {undo['undo']}")
 
-        self.converger.before_first_write = save_first
+        self.converger.before_first_write = save_first if saves else None
         yield undo

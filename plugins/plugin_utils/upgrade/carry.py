@@ -34,7 +34,7 @@ class Carry:
         values = site_values(saved, self.before.major)
         if now is None or (not is_stale(now) and lacks_running_mode(saved)):
             return values  # PBS dropped the vnode
-        forgotten = {
+        forgotten: Values = {
             key: values[key] for key in ("state", "comment") if key in values and have.major >= FORGETS_OFFLINE
         }
         if self.before.major < MOM_KNOWS_XEON_PHI and "cray_compute_knl" in values.get(VNTYPE, ""):

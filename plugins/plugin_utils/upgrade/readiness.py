@@ -14,6 +14,7 @@ from ..ranges import expand_names
 from ..state import catalog, sched_config
 from ..state.alps import Alps
 from ..state.model import AOE, HOST, Resource, State, items
+from ..state.schema import Schema
 from ..state.site_values import MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
 from ..want.hooks import python3_error
 from ..want.model import Wanted, WantedResource
@@ -145,7 +146,8 @@ class Readiness:
             )
 
     def _conflicts(self) -> Iterator[Finding]:
-        schema, found = Wanted(self.have).schema, {}  # type: ignore[var-annotated]
+        schema = Schema(self.have)
+        found: dict[str, list[str]] = {}
         for names in self.have.cray_nodes.values():
             live = [name for name in self.have.live(names) if name in self.vanishing]
             for key in merge(schema, [site_values(self.have.vnodes[name], self.have.major) for name in live])[1]:

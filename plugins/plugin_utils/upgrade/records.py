@@ -9,9 +9,15 @@ from ..read.snapshot import Snapshot, read_record, write_record
 from ..state.model import State
 
 # In order. `abandoned` ends an upgrade that never happened.
-DRAINING, PREPARED, INSTALLING, CARRIED, RESUMED, DONE, ABANDONED = (
-    "draining prepared installing carried resumed done abandoned".split()
-)
+DRAINING, PREPARED, INSTALLING, CARRIED, RESUMED, DONE, ABANDONED = [
+    "draining",
+    "prepared",
+    "installing",
+    "carried",
+    "resumed",
+    "done",
+    "abandoned",
+]
 
 
 @dataclass

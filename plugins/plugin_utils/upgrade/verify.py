@@ -8,7 +8,7 @@ from ..match.machine import is_in_service
 from ..match.matcher import Matcher
 from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, is_stale, items
 from ..state.site_values import site_values
-from ..state.values import is_amount, meaning
+from ..state.values import is_amount, total
 from .carry import Carry
 from .successors import Succession
 
@@ -64,7 +64,8 @@ def differences(carry: Carry, have: State, modes_named: bool) -> Iterator[Findin
 
 def _selected(matcher: Matcher, key: str, host_of: dict[str, str]) -> dict[str, set[str]]:
     """The physical nodes that each value selects. For an amount, those that have any."""
-    kind, found = matcher.schema.kind_of("vnode", key), {}  # type: ignore[var-annotated]
+    kind = matcher.schema.kind_of("vnode", key)
+    found: dict[str, set[str]] = {}
     for name, host in host_of.items():
         if (text := matcher.have.vnodes[name].get(key)) is not None:
             for value in ["any amount"] if is_amount(kind) else items(text):
@@ -118,10 +119,7 @@ def _hardware(old: Matcher, new: Matcher, nodes: list[Succession]) -> Iterator[F
         changed: dict[tuple[object, ...], list[str]] = {}
         for node in nodes:
             sides = ((old.have, node.old), (new.have, node.new))
-            totals = tuple(
-                sum(each for name in names if isinstance(each := meaning("long", state.vnodes[name].get(key)), int))
-                for state, names in sides
-            )
+            totals = tuple(total("long", (state.vnodes[name].get(key) for name in names)) for state, names in sides)
             if totals[0] != totals[1]:
                 changed.setdefault(totals, []).append(node.host)
         for (was, now), names in changed.items():

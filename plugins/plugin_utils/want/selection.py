@@ -54,7 +54,7 @@ def _texts(value: object, example: str) -> list[str]:
             raise ValueError(
                 f"YAML read {text!r} as no text, and may have changed it (00040 becomes 32); quote it, like {example}"
             )
-    return texts
+    return list(map(str, texts))
 
 
 def read_nids(value: object) -> list[int]:

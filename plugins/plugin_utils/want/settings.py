@@ -10,8 +10,18 @@ from ..state.values import check_text
 from . import fields
 from .model import Wanted
 
-_FORMULA_WORDS = """eligible_time queue_priority job_priority fair_share_perc fairshare_perc fairshare_tree_usage
-    fairshare_factor accrue_type e pi""".split()
+_FORMULA_WORDS = [
+    "eligible_time",
+    "queue_priority",
+    "job_priority",
+    "fair_share_perc",
+    "fairshare_perc",
+    "fairshare_tree_usage",
+    "fairshare_factor",
+    "accrue_type",
+    "e",
+    "pi",
+]
 
 
 def add_queues(wanted: Wanted, given: object) -> None:

@@ -86,6 +86,7 @@ class Provisioning(object):
                     raise
                 pbs.logmsg(pbs.LOG_DEBUG, "%s: %s: %s; trying again" % (self.vnode, step, failure))
             self.pause()
+        return None
 
     def capmc(self, command, *options):
         arguments = [self.settings["capmc"], command, "--nids", "%d" % self.nid] + list(options)

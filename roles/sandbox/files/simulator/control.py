@@ -17,6 +17,9 @@ def _parser() -> argparse.ArgumentParser:
     node.add_argument("nids", type=machine.parse_nids)
     for option in ("--state", "--role", "--mode", "--gpu"):
         node.add_argument(option)
+    rebuilt = actions.add_parser("machine", help="replace all nodes in ALPS")
+    for kind in ("xeon", "xeon_phi"):
+        rebuilt.add_argument(kind, type=machine.parse_nids)
     state = actions.add_parser("state", help="give a vnode a state that only a running PBS would")
     state.add_argument("vnode")
     state.add_argument("flags", nargs="*")
@@ -45,6 +48,8 @@ def sandbox(store: Store, args: list[str]) -> int:
     elif given.action == "node":
         values = {key: getattr(given, key) for key in ("state", "role", "mode", "gpu") if getattr(given, key)}
         machine.change(store, given.nids, **values)
+    elif given.action == "machine":
+        machine.keep(store, dict.fromkeys(given.xeon, machine.XEON) | dict.fromkeys(given.xeon_phi, machine.XEON_PHI))
     elif given.action == "state":
         store.vnodes[given.vnode]["state"] = given.flags
     elif given.kind:

@@ -66,7 +66,7 @@ def _objects(store: Store, kind: str, name: str) -> dict[str, views.Rows]:
         each: [
             (key, value or '""')
             for key, value in hook.items()
-            if key != "freq" or "periodic" in hook["event"] and value
+            if key != "freq" or ("periodic" in hook["event"] and value)
         ]
         for each, hook in store.server["hooks"].items()
         if (hook["type"] == "pbs") == (kind == "pbshook") and name in ("", each)

@@ -1,0 +1,5 @@
+---
+- name: Do nothing
+  hosts: pbs_server
+  gather_facts: false
+  tasks: []

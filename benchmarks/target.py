@@ -1,0 +1,93 @@
+"""The complex that is measured: a sandbox, or a disposable real PBS with a simulated Cray behind it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def timed(*command: object) -> Run:
+    """`megabytes` is the peak of the largest process."""
+    started = time.perf_counter()
+    child = subprocess.Popen(
+        list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    assert child.stdout
+    output = child.stdout.read()
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed:\n{output[-3000:]}")
+    return Run(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def playbook(name: object, inventory: Path | None, *arguments: str, **variables: object) -> Run:
+    source = ["-i", inventory] if inventory else []
+    return timed(BIN / "ansible-playbook", name, *source, *arguments, "-e", json.dumps(variables, default=str))
+
+
+def nids(count: int) -> str:
+    return f"1000-{999 + count}"
+
+
+class Target:
+    """It runs on the server's host, so that no network is in the figures."""
+
+    def __init__(self, work: Path, inventory: Path | None) -> None:
+        self.work, self.is_real = work, bool(inventory)
+        self.inventory = inventory or work / "sandbox" / "inventory.yml"
+        self.machine, self.conf, self.user = work / "sandbox", work / "sandbox" / "pbs.conf", ""
+        if inventory:
+            (host,) = json.loads(
+                subprocess.check_output(
+                    [BIN / "ansible-inventory", "-i", inventory, "--list"], stdin=subprocess.DEVNULL
+                )
+            )["_meta"]["hostvars"].values()
+            self.machine, self.conf, self.user = (
+                Path(host["pbs_test_machine"]),
+                Path(host.get("pbs_conf_file", "/etc/pbs.conf")),
+                host["pbs_test_user"],
+            )
+
+    def sh(self, script: str) -> Run:
+        return timed(
+            "/bin/sh", "-c", f'export PBS_CONF_FILE={self.conf}; . {self.conf}; PATH="$PBS_EXEC/bin:$PATH"; {script}'
+        )
+
+    def play(self, name: object, *arguments: str, **variables: object) -> Run:
+        return playbook(
+            name, self.inventory, *arguments, pbs_upgrade_dir=self.work / "records", pbs_timeout=900, **variables
+        )
+
+    def sandbox(self, directory: Path, count: int, version: str) -> Path:
+        shutil.rmtree(directory, ignore_errors=True)
+        playbook("hpcops.pbs.sandbox", None, sandbox_dir=directory, sandbox_xeon_phi=nids(count), sandbox_pbs=version)
+        return directory / "inventory.yml"
+
+    def start_afresh(self, count: int) -> None:
+        """A complex of `count` Xeon Phi vnodes on which nothing is set."""
+        if not self.is_real:
+            self.sandbox(self.machine, count, "23.06.06")
+            return
+        login = self.sh("pbsnodes -av | sed -n '/^ *Mom = /{s///p;q}'").output.strip()
+        self.sh(
+            f"{self.machine}/bin/sandbox machine '' {nids(count)}; qmgr -c 'delete node @default'; qmgr -c 'create node {login}'"
+        )
+        self.sh(
+            "for hook in $(qmgr -c 'list hook' | sed -n 's/^Hook hpcops_/hpcops_/p'); do qmgr -c \"delete hook $hook\"; done"
+        )
+        while self.sh("sleep 3; pbsnodes -av | grep -c 'license = l'; true").output.split()[-1:] != [str(count + 1)]:
+            self.sh(f'kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep {3 + count // 500}')
+        self.sh(f"sleep {count // 1000}; qstat -B")

@@ -1,0 +1,3 @@
+---
+example: cray
+sandbox_pbs: 23.06.06
