@@ -88,6 +88,13 @@ class Target:
         self.sh(
             "for hook in $(qmgr -c 'list hook' | sed -n 's/^Hook hpcops_/hpcops_/p'); do qmgr -c \"delete hook $hook\"; done"
         )
-        while self.sh("sleep 3; pbsnodes -av | grep -c 'license = l'; true").output.split()[-1:] != [str(count + 1)]:
-            self.sh(f'kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep {3 + count // 500}')
+        # The MoM first reports the vnodes that it remembers.
+        stale = (
+            "pbsnodes -av | awk '/^[^ ]/ {name = $1} / state = Stale/ {print \"delete node \" name}' | qmgr >/dev/null"
+        )
+        ready = (
+            f"pbsnodes -v cray1_{999 + count} >/dev/null 2>&1 && {stale} && pbsnodes -av | grep -c 'license = l'; true"
+        )
+        while self.sh(ready).output.strip() != str(count + 1):
+            self.sh(f'kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep {3 + count // 1000}')
         self.sh(f"sleep {count // 1000}; qstat -B")

@@ -52,3 +52,8 @@ def test_qalter_and_qmove_are_no_way_round(python, body):
     assert "names ib and myri" in outcome_of(python, body, "modifyjob", job(select="1:ib=true+1"), old)[0]
     assert "only for members of root" in outcome_of(python, body, "modifyjob", job(pubnet=True), old)[0]
     assert "first run: qalter -l select=2:myri=True" in outcome_of(python, body, "movejob", job("workq", select="2"))[0]
+
+
+def test_a_resource_that_is_not_defined_refuses_no_job(python, body):
+    event = {"type": "queuejob", "requestor": "root"}
+    assert run_hook(python, body, event=event, job=job(select="1"), undefined=["any_fabric", "accelerator"])["accepted"]

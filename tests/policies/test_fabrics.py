@@ -88,4 +88,5 @@ def test_the_mover(box, pbs, python, busy, queue, moved_to):
         conf={"PBS_EXEC": str(box.root)},
     )
     assert outcome["message"] == f"{int(bool(moved_to))} jobs moved"
+    assert ("qmgr -c set server scheduling = True" in box.log("commands")) == bool(moved_to)
     assert box.log("moves") == ([f"{moved_to} 1.sdb"] if moved_to else [])

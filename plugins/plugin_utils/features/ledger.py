@@ -3,6 +3,7 @@
 The record is the body of a hook without events. It therefore lives in PBS, and travels with snapshots and upgrades.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from ..errors import PbsError
@@ -71,6 +72,8 @@ class Ledger:
             )
         if not found:
             self.wanted.define(WantedResource(resource, source))
+        elif missing := "".join(letter for letter in resource.flag if letter not in found.flag):
+            self.wanted.define(WantedResource(replace(found, flag=found.flag + missing), source))
         if not found or resource.name in self.old["resources"]:
             self.resources.append(resource.name)
         if resource.per_host and resource.name in self.resources:

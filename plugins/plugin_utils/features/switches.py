@@ -64,4 +64,7 @@ def with_those_in_use(ledger: Ledger, variables: dict[str, Any]) -> dict[str, An
 
 def define(ledger: Ledger, switches: dict[str, Any]) -> None:
     for name, switch in switches.items():
-        ledger.define(f"pbs_job_switches.{name}", Resource(name, switch["type"]))
+        # From 19.1 a MoM is told only of resources with this flag.
+        ledger.define(
+            f"pbs_job_switches.{name}", Resource(name, switch["type"], "m" if ledger.have.major >= 19 else "")
+        )

@@ -1,10 +1,12 @@
 """Reads requests from PBS's objects."""
 
+from .resource_values import value_of
+
 
 def resources_of(settings, job):
     """Only the resources that the policies look at, as text."""
     names = ["select", "nodes", "place", "any_fabric"] + settings["host_resources"] + sorted(settings["switches"])
-    found = ((name, job.Resource_List[name]) for name in names)
+    found = ((name, value_of(job.Resource_List, name)) for name in names)
     return dict((name, str(value)) for name, value in found if value is not None)
 
 

@@ -8,6 +8,7 @@ from .command import Failure, run
 from .fabrics import ANY_FABRIC, as_seen_from, compute_chunks, named_fabrics, take
 from .job_reading import queue_name, resources_of
 from .job_request import Request, format_select, is_true, number
+from .resource_values import value_of
 
 MOST_MOVES = 100
 
@@ -21,7 +22,7 @@ def free_kinds(settings, vnodes):
             continue
         host = hosts.setdefault((str(available["fabric"]), str(available["host"] or name)), {})
         for spelled, kind in settings["spellings"].items():
-            value, key = available[spelled], spelled.lower()
+            value, key = value_of(available, spelled), spelled.lower()
             if value is not None and kind == "amount":
                 host[key] = host.get(key, 0) + (number(value) or 0) - (number(vnode.resources_assigned[spelled]) or 0)
             elif value is not None:
@@ -55,6 +56,16 @@ def moving_command(settings, job, request, name):
     return ["qalter", "-l", "select=" + format_select(request.chunks), job.id]
 
 
+def run_pbs(command, *arguments):
+    return run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command)] + list(arguments), 20)
+
+
+def start_a_cycle():
+    """A move starts none by itself. Saying again that scheduling is on does."""
+    if "True" in run_pbs("qmgr", "-c", "list server scheduling"):
+        run_pbs("qmgr", "-c", "set server scheduling = True")
+
+
 def main(all_settings):
     settings, event = all_settings["fabrics"], pbs.event()
     waiting = [
@@ -81,7 +92,7 @@ def main(all_settings):
             command = moving_command(settings, job, request, fabric["name"])
             try:
                 if command and moves < MOST_MOVES:
-                    run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command[0])] + command[1:], 20)
+                    run_pbs(*command)
                     moves += 1
             except Failure as failure:
                 pbs.logmsg(pbs.LOG_DEBUG, "%s: %s" % (" ".join(command), failure))
@@ -89,6 +100,6 @@ def main(all_settings):
             free[fabric["name"]] = left
             break
     if moves:
-        pbs.server().scheduler_restart_cycle()
+        start_a_cycle()
     # On OpenPBS 22 and later each accept would save every vnode.
     event.reject("%d jobs moved" % moves)

@@ -7,6 +7,7 @@ import time
 import pbs
 
 from .command import Failure, run
+from .resource_values import value_of
 
 FAILED = 211  # PBS takes 0, 1 and 256 for success, even from reject()
 READY = 1  # the job may start now, without waiting for the MoM's next inventory
@@ -46,11 +47,11 @@ class Provisioning(object):
 
     def find_nid(self):
         vnode = pbs.server().vnode(self.vnode)
-        resources = vnode.resources_available if vnode else {"PBScraynid": None, "PBScrayhost": None}
-        if str(resources["PBScraynid"]).isdigit():
-            return int(str(resources["PBScraynid"]))
+        nid, own_host = [vnode and value_of(vnode.resources_available, name) for name in ("PBScraynid", "PBScrayhost")]
+        if str(nid).isdigit():
+            return int(str(nid))
         # The name is <mpp_host>_<nid>[_<segment>], and only mpp_host tells where the nid begins.
-        for host in (resources["PBScrayhost"], self.settings["mpp_host"]):
+        for host in (own_host, self.settings["mpp_host"]):
             named = host and re.match(re.escape(str(host)) + r"_(\d+)(_\d)?$", self.vnode)
             if named:
                 return int(named.group(1))

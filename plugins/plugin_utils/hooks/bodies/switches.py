@@ -8,6 +8,7 @@ import time
 import pbs
 
 from .command import Failure, run
+from .resource_values import value_of
 from .switch_rules import is_switched_on, switch_problem
 
 # A job that is just beginning may not be in the MoM's list yet.
@@ -63,7 +64,7 @@ def release(event, holders, leaving):
 def begin(settings, event):
     job, holders = event.job, None
     for name, switch in sorted(settings["switches"].items()):
-        if not is_switched_on(switch, job.Resource_List[name]):
+        if not is_switched_on(switch, value_of(job.Resource_List, name)):
             continue
         value = str(job.Resource_List[name]) if switch["type"] == "string" else "True"
         holders = holders or Holders()

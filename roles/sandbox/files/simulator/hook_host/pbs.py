@@ -25,6 +25,8 @@ class Values(dict):
         self.owner, self.prefix = owner, prefix
 
     def __missing__(self, name):
+        if name in given.get("undefined", []):
+            raise AttributeError("'pbs_resource' object has no attribute %r" % name)
         return None
 
     def __setitem__(self, name, value):
@@ -64,9 +66,6 @@ class Server(object):
 
     def jobs(self):
         return [Record(name, values) for name, values in given.get("jobs", {}).items()]
-
-    def scheduler_restart_cycle(self):
-        outcome["log"].append("scheduling cycle")
 
 
 class Event(object):
