@@ -6,7 +6,7 @@ ansible:
     args:
       ansible_playbook:
         - --inventory=${MOLECULE_EPHEMERAL_DIRECTORY}/site/inventory.yml
-        - --extra-vars=@${MOLECULE_SCENARIO_DIRECTORY}/machine.yml
+        - --extra-vars=@${MOLECULE_SCENARIO_DIRECTORY}/vars/machine.yml
   playbooks:
     create: ../shared/create.yml
     destroy: ../shared/destroy.yml

@@ -4,7 +4,7 @@
   gather_facts: false
   tasks:
     - name: Count the lines that PBS must show
-      ansible.builtin.include_tasks: ../shared/look.yml
+      ansible.builtin.include_tasks: ../shared/tasks/look.yml
       vars:
         expected:
           resources_available.intel_node = yes: 4

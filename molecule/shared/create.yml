@@ -2,7 +2,7 @@
 - name: Make the complex and its inventory
   hosts: localhost
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Make the inventory's directory
       ansible.builtin.file:
@@ -25,7 +25,7 @@
       when: target == "sandbox"
 
     - name: Start the containers
-      ansible.builtin.include_tasks: containers.yml
+      ansible.builtin.include_tasks: tasks/containers.yml
       when: target == "container"
 
     - name: Take the inventory of the real PBS

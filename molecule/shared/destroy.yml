@@ -2,7 +2,7 @@
 - name: Remove the complex
   hosts: localhost
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Remove the containers
       ansible.builtin.command: podman rm --force --ignore --time 0 hpcops-pbs-server hpcops-pbs-login

@@ -12,7 +12,7 @@ argument_specs:
         type: str
         default: sandbox
       sandbox_pbs: &pbs
-        description: The PBS version. By default the newest, or the one nearest to that of O(sandbox_from).
+        description: The PBS version. By default the newest, or the one nearest to that of C(sandbox_from).
         type: str
         choices: ["", 13.0.406, 14.1.2, 18.1.4, 23.06.06]
         default: ""
