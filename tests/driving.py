@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.hpcops.pbs.plugins.plugin_utils import action
+from ansible_collections.hpcops.pbs.plugins.plugin_utils.context import Context
 from ansible_collections.hpcops.pbs.plugins.plugin_utils.errors import PbsError
-from ansible_collections.hpcops.pbs.plugins.plugin_utils.tasks.context import Context
 
 PLUGINS = "ansible_collections.hpcops.pbs.plugins"
 __all__ = ["Cut", "Local", "PbsError", "playbook", "product"]

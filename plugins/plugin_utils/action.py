@@ -59,7 +59,7 @@ class PbsAction(ActionBase):
         if validation.error_messages:
             raise AnsibleActionFail(f"{module}: {validation.error_messages[0]}")
         try:
-            from .tasks.context import Context
+            from .context import Context
 
             package, _, function = self.task.partition(".")
             context = Context(

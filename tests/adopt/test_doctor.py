@@ -14,7 +14,7 @@ def found(pbs, **options):
     }
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS[1:])
 def test_a_healthy_complex_gets_no_alarm(box, pbs):
     pbs.site(**HEALTHY)
     requests = box.log("requests")

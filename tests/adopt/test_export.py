@@ -44,7 +44,7 @@ def test_any_description_converges_and_its_export_makes_an_equal_complex(
     tmp_path_factory, variables, version, policies
 ):
     original, copy = (Local.of(Sandbox.recorded_machine(tmp_path_factory.mktemp("box"), version)) for _ in range(2))
-    original.converge(**variables | policies)
+    original.converge(**variables | (policies if version != "13.0.406" else {}))
     export, _ = exported(original, dest=str(tmp_path_factory.mktemp("export")))
     assert not original.site(check=True, **export)["diff"]
     copy.converge(**export)

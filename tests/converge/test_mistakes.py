@@ -10,6 +10,10 @@ def on_node(**values):
 
 
 MISTAKES = [
+    ({"vnodes": [{"where": {}, "attributes": {"state": "offline"}}]}, "say which vnodes"),
+    ({"sched_config": {"provision_policy": "avoid"}}, "not aggressive_provision or avoid_provision"),
+    ({"sched_config": {"round_robin": "maybe"}}, "not true or false"),
+    ({"sched_config": {"node_sort_key": "nosuch HIGH"}}, "node_sort_key: unknown resource"),
     (on_node(nosuch="1"), r"pbs_vnodes\[0\].resources.nosuch: unknown resource"),
     (on_node(vntyp="1"), "did you mean vntype"),
     (on_node(mem="1.5gb"), r"resources.mem: '1.5gb' is not a valid size"),

@@ -10,7 +10,7 @@ FABRICS = {
 INFINIBAND, MYRINET = "40 41 42 43 44 47", "8 9 10 11 20"
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS[1:])
 def test_queues_and_the_way_back(box, pbs, version):
     pbs.site()
     before = box.configuration()

@@ -5,7 +5,7 @@ from sandboxes import VERSIONS, Sandbox
 XEON, PHI = "8 9 10 11 20", "40 41 42 43 44 47"
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS[1:])
 @pytest.mark.parametrize("fence", ["priority", "sort_key", "queue", "strict"])
 def test_taking_the_variable_away_undoes_it(box, pbs, fence):
     pbs.site()
@@ -58,9 +58,17 @@ def test_queue(pbs, reach):
     pbs.converge(xeon_phi={"fence": "queue"})
     assert (reach("select=1:vntype=cray_compute"), reach("select=1:vntype=cray_compute -q xeon_phi")) == (XEON, PHI)
     assert reach("select=2+1:vntype=cray_login -q xeon_phi") == "login1"
-    for request in ("select=1:xeon_phi=true", "aoe=quad_100"):
+    for request in ("select=1:xeon_phi=true", "aoe=quad_100", "nodes=1#xeon_phi"):
         assert "submit with -q xeon_phi" in reach(request)
     assert pbs("pbs_request_info", request="select=1:hbmem=1gb")["suggestion"] == "select=1:hbmem=1gb -q xeon_phi"
+
+
+def test_changing_the_fence_leaves_nothing_of_the_old_one(box, pbs):
+    pbs.site()
+    before = box.configuration()
+    for fence in ("queue", "strict", "priority", "sort_key", "none"):
+        pbs.converge(xeon_phi={"fence": fence})
+    assert box.configuration() == before
 
 
 def test_waiting_jobs_keep_what_they_need(box, pbs):
@@ -124,8 +132,26 @@ class TestRetire:
         with pytest.raises(PbsError, match="vntype=green would no longer reach cray1_41"):
             pbs("pbs_retire_vntype")
 
+    def test_going_back_names_the_converted_jobs(self, box, pbs):
+        box.run("qsub", "-l", "select=2:vntype=cray_compute_knl")
+        snapshot = pbs("pbs_retire_vntype")["snapshot"]
+        assert "Jobs 0.sdb can no longer run" in str(pbs("pbs_restore", src=snapshot)["notes"])
+
     def test_the_translation_can_be_ended(self, pbs, reach):
         pbs("pbs_retire_vntype")
         pbs.converge(xeon_phi={"fence": "strict", "legacy_vntype": False})
         assert reach("vntype=cray_compute_knl").startswith("never")
         assert reach("select=1 -q knl") == "40 41"
+
+    def test_a_server_default_is_converted_too(self, box, pbs, reach):
+        box.qmgr("set server default_chunk.vntype = cray_compute_knl")
+        pbs("pbs_retire_vntype")
+        assert not pbs.site()["changed"]
+        assert (reach("select=1"), reach("select=1:vntype=cray_compute")) == ("40 41", "8 9")
+
+
+@pytest.mark.parametrize("version", ["13.0.406"])
+def test_13_gets_only_the_fences_that_need_no_hook(pbs):
+    with pytest.raises(PbsError, match="none of ours is installed on PBS Pro 13"):
+        pbs.site(xeon_phi={"fence": "strict"})
+    assert pbs.converge(xeon_phi={"fence": "priority"})["changed"]

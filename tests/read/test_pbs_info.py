@@ -83,7 +83,7 @@ def test_latin_1_comment(tmp_path):
     assert (len(info["vnodes"]), info["vnodes"]["cray1_11_0"]["comment"]) == (23, "d\ufffdfaut")
 
 
-@pytest.mark.parametrize("length", [4, 100, 5000, PBSNODES.index(b"cray1_9_0") + 5, PBSNODES.rindex(b"force_") + 6])
+@pytest.mark.parametrize("length", [0, 4, 100, 5000, PBSNODES.index(b"cray1_9_0") + 5, PBSNODES.rindex(b"force_") + 6])
 def test_truncated_pbsnodes_is_an_error(tmp_path, length):
     with pytest.raises(PbsError, match=r"pbsnodes_va\.out"):
         snapshot_of(tmp_path, "node/pbsnodes_va.out", PBSNODES[:length])

@@ -66,20 +66,19 @@ def test_both_models_of_13(tmp_path, legacy_vntype, xeon_phi_suffix, target):
 def test_a_nodes_vnodes_are_merged(box, prepare, finish):
     box.qmgr(
         "create resource scratch type = size, flag = nh",
-        "set node cray1_8_0 resources_available.scratch = 1gb, resources_available.vntype += red, resources_available.ncpus = 10",
+        "set node cray1_8_0 resources_available.scratch = 1gb, resources_available.vntype += red",
         "set node cray1_8_1 resources_available.scratch = 512mb, resources_available.intel_node = new, state = offline, queue = workq",
     )
     prepare()
     box.control("upgrade", "18.1.4")
     finish()
     merged = box.vnodes()["cray1_8"]
-    assert [merged[key] for key in ("scratch", "vntype", "intel_node", "state", "queue", "ncpus")] == [
+    assert [merged[key] for key in ("scratch", "vntype", "intel_node", "state", "queue")] == [
         "1536mb",
         "cray_compute,red",
         "yes,new",
         "offline",
         "workq",
-        "34",
     ]
 
 
@@ -148,11 +147,11 @@ def test_scheduling_that_was_off_stays_off(box, prepare, finish, scheduling):
 
 
 def test_preemption_settings_move_to_the_scheduler(box, pbs, prepare, finish):
-    pbs("pbs_sched_config", settings={"preempt_order": "R"})
+    pbs("pbs_sched_config", settings={"preempt_order": "R", "log_filter": 256})
     prepare()
     box.control("upgrade", "23.06.06")
     finish()
-    assert pbs("pbs_info")["sched"]["preempt_order"] == "R"
+    assert pbs("pbs_info")["sched"].items() >= {"preempt_order": "R", "log_events": 3839}.items()
 
 
 def test_a_node_that_is_down_is_carried_once_when_it_appears(box, pbs, prepare, finish):
@@ -229,4 +228,77 @@ def test_cut_at_every_remote_step(box, pbs, scheduling, cut_at, step_ran):
     assert scheduling() and box.hook("PBS_translate_mpp")["enabled"] == "true"
     assert [path for path in box.files() if path.endswith("record.json")] == [
         ".pbs_records/sdb/upgrade-001/record.json"
+    ]
+
+
+def test_an_install_that_leaves_the_old_server_running_keeps_the_upgrade_open(box, pbs, prepare, finish, scheduling):
+    prepare()
+    pbs("pbs_upgrade", step="installed", host="sdb")
+    with pytest.raises(PbsError, match="still 14"):
+        finish()
+    assert not scheduling()
+    box.control("upgrade", "18.1.4")
+    finish()
+    assert_carried(box)
+
+
+def test_nothing_else_spoils_an_open_upgrade(box, pbs, prepare, scheduling):
+    pbs("pbs_snapshot", dest="saved")
+    prepare()
+    pbs("pbs_restore", src="saved")
+    assert not scheduling()
+    box.control("upgrade", "18.1.4")
+    with pytest.raises(PbsError, match="has not been finished"):
+        pbs.site()
+
+
+@pytest.mark.parametrize("builtin_loads", [False, True])
+def test_moving_to_our_hook_in_the_same_run(box, prepare, finish, builtin_loads):
+    if builtin_loads:
+        box.control("fault", "hook_order", "builtin")
+    prepare()
+    box.control("upgrade", "18.1.4")
+    finish(xeon_phi={"replace_hook": True})
+    box.control("restart")
+    assert (box.hook("hpcops_xeon_phi_provision")["event"], box.hook("knl_provision")["event"]) == ("provision", '""')
+
+
+def test_pinned_cpus_add_up_only_if_every_vnode_has_them(box, prepare, finish):
+    box.qmgr("set node cray1_8_0 resources_available.ncpus = 10")
+    prepare()
+    box.control("upgrade", "18.1.4")
+    with pytest.raises(PbsError, match="ncpus: 10 or unset"):
+        finish()
+    box.qmgr("set node cray1_8_1 resources_available.ncpus = 10")
+    finish()
+    assert box.having("ncpus")["cray1_8"] == "20"
+
+
+def test_a_rule_that_halves_a_nodes_amount_is_caught(box, pbs, prepare, finish):
+    variables = {
+        "resources": {"scratch": {"type": "size", "flag": "nh"}},
+        "vnodes": [{"nids": "8", "resources": {"scratch": "10gb"}}],
+    }
+    pbs.site(**variables)
+    assert "that amount only once" in str(prepare(**variables)["summary"])
+    box.control("upgrade", "18.1.4")
+    with pytest.raises(PbsError, match="scratch=10240mb, where they had 20480mb"):
+        finish(**variables)
+
+
+def test_a_node_that_was_stale_over_a_restart_gets_no_placeholders(tmp_path):
+    box = Sandbox(tmp_path, "13.0.406")
+    pbs = Local.of(box)
+    for event in ("node 8,40 --state down", "hup", "restart"):
+        box.control(*event.split())
+    pbs("pbs_upgrade", step="prepare")
+    box.control("upgrade", "18.1.4")
+    pbs("pbs_upgrade", step="finish")
+    for event in ("node 8,40 --state up", "hup"):
+        box.control(*event.split())
+    pbs.converge()
+    vnodes = box.vnodes()
+    assert [[vnodes[name][key] for key in ("ncpus", "arch", "vntype")] for name in ("cray1_8", "cray1_40")] == [
+        ["24", "XT", "cray_compute"],
+        ["64", "XT", "cray_compute_knl"],
     ]

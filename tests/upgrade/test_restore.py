@@ -25,7 +25,7 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS[1:])
 def test_a_run_can_be_undone(tmp_path, version):
     box = Sandbox.recorded_machine(tmp_path, version)
     pbs, before = Local.of(box), box.configuration()
@@ -67,7 +67,7 @@ def test_on_the_new_version(box, pbs, target):
 
 
 def test_a_snapshot_is_private_and_reads_as_the_live_complex(box, pbs):
-    box.run("qsub", "-v", "TOKEN=hunter2," + "A=b," * 50 + "KEY=hunter2")
+    box.run("qsub", "-v", "f=() {\n    a = b\n},TOKEN=hunter2," + "A=b," * 50 + "KEY=hunter2")
     saved = Path(pbs("pbs_snapshot")["snapshot"])
     for path in (saved, *saved.rglob("*")):
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077
@@ -96,3 +96,13 @@ def test_vnodes_that_were_split_since_keep_their_hardware(tmp_path):
     box.happen({"event": "mom_config", "add": "$vnode_per_numa_node true"})
     box.control("hup")
     assert Local.of(box)("pbs_restore", src="saved")["commands"] == ["set node cray1_8_[0-1] Priority = 4"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "arrives"), [(b"x'; create queue extra; \"y", "x'; create queue extra; 'y"), (b"d\xe9faut", "d?faut")]
+)
+def test_a_comment_that_qmgr_cannot_carry_is_respelled(box, pbs, comment, arrives):
+    listing = Path(pbs("pbs_snapshot", dest="saved")["snapshot"]) / "node/pbsnodes_va.out"
+    listing.write_bytes(listing.read_bytes().replace(b"bad DIMM", comment))
+    assert "qmgr cannot carry comment" in str(pbs("pbs_restore", src="saved")["notes"])
+    assert box.having("comment")["cray1_11_0"] == arrives and "create queue extra" not in box.qmgr("print server")

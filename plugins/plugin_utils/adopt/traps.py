@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ..apply.bulk import HOOK as BULK_HOOK
 from ..features import inventory_check
 from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
+from ..hooks.render import BULK_HOOK
 from ..match.matcher import Matcher
 from ..read import layout
 from ..state.model import AVAILABLE, State, has_state, is_stale, items
@@ -248,12 +248,7 @@ def _settings(have: State, wanted: Wanted) -> Iterator[Finding]:
 
 
 def _jobs(have: State, wanted: Wanted) -> Iterator[Finding]:
-    matcher = Matcher(have)
-    stuck: dict[str, list[str]] = {}
-    for name, job in have.jobs.items() if have.vnodes else ():
-        if job.get("job_state") in ("Q", "H", "W") and (no := matcher.why_stuck(job)):
-            stuck.setdefault(str(no).rstrip("."), []).append(name)
-    for reason, jobs in stuck.items():
+    for reason, jobs in Matcher(have).stuck_jobs(have.jobs if have.vnodes else {}).items():
         yield Finding(
             "queued_job",
             WARNING,

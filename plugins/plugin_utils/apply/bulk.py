@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from ..hooks.render import PREFIX, render
+from ..hooks.render import BULK_HOOK, render
 from ..plan.model import Command, VnodeWrite
 from ..read.live import HOME
 from ..shell import feeding
@@ -12,7 +12,6 @@ from ..state.values import typed
 from ..want.model import Changes
 from .script import Task, qmgr_input
 
-HOOK = PREFIX + "bulk"
 FIRST_VERSION = 18
 DEADLINE_SECONDS = 60
 
@@ -52,12 +51,12 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
     ]
     patience = int(DEADLINE_SECONDS + 10 * hook_seconds(have))
     commands = [
-        Command(f"create hook {HOOK} enabled = false, event = periodic, freq = 1, alarm = {patience}"),
+        Command(f"create hook {BULK_HOOK} enabled = false, event = periodic, freq = 1, alarm = {patience}"),
         Command(
-            f"import hook {HOOK} application/x-python base64 -",
+            f"import hook {BULK_HOOK} application/x-python base64 -",
             render({"ticket": ticket, "deadline_seconds": DEADLINE_SECONDS, "writes": rows}, "bulk"),
         ),
-        Command(f"set hook {HOOK} enabled = true"),
+        Command(f"set hook {BULK_HOOK} enabled = true"),
     ]
     # Deleting the hook before the server has saved would discard everything, so wait until its last value shows.
     key, text = list(writes[-1].values.items())[-1]
@@ -71,7 +70,7 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
         f'while [ $started = 0 ] && [ "$(date +%s)" -lt $end ]; do [ -e "$ticket.over" ] && break; {shown} && break; sleep 0.1; done',
         'rm -f "$ticket"*',
         "[ $started = 0 ] || exit",
-        f'emit qmgr timeout {patience} "$PBS_EXEC"/bin/qmgr -c "delete hook {HOOK}" || exit',
+        f'emit qmgr timeout {patience} "$PBS_EXEC"/bin/qmgr -c "delete hook {BULK_HOOK}" || exit',
     ]
     return Task(statements, hook_seconds(have))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import PbsError
+from ..hooks.render import BULK_HOOK
 from ..plan.model import Plan
 from ..plan.planner import make_plan, needs_workload
 from ..read.source import LiveSource, Source
@@ -82,7 +83,7 @@ class Converger:
         self.done.notes += left.notes
         if left.steps:
             if not problem and writer.used_bulk:
-                problem = f"The server's log may say why the hook {bulk.HOOK} was refused; pbs_write_method: qmgr does without it."
+                problem = f"The server's log may say why the hook {BULK_HOOK} was refused; pbs_write_method: qmgr does without it."
             raise _incomplete(
                 problem or "PBS took the commands, but does not show all that they asked for.",
                 self.done.diff + plan.diff,

@@ -4,9 +4,8 @@ from typing import Any
 
 from ..errors import PbsError, blame
 from ..hooks.bodies.fabrics import ANY_FABRIC, LOGIN
-from ..match.admission import table
 from ..ranges import fold_names
-from ..state.model import AVAILABLE, HOST, VNTYPE, Resource, is_stale, items
+from ..state.model import AVAILABLE, HOST, VNTYPE, Resource, is_stale, items, table
 from ..state.site_values import is_moms_resource
 from ..state.values import amount, is_amount, meaning
 from ..want import fields

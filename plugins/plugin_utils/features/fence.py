@@ -4,8 +4,7 @@ from typing import Any
 
 from ..errors import PbsError
 from ..hooks.bodies.fence import LEGACY_VNTYPE, asks_for_xeon_phi
-from ..match.admission import table
-from ..state.model import AVAILABLE, VNTYPE, Resource, items
+from ..state.model import AVAILABLE, VNTYPE, Resource, items, table
 from ..state.sched_config import Setting
 from ..want import fields
 from .ledger import Ledger, lines_of, settings_of
@@ -79,8 +78,10 @@ class Fence:
                 elif is_named or asks_for_xeon_phi(settings, table(values, defaults) | {MARK: ""}):
                     ledger.put("queue", name, key, "True")
                     opened.append(name)
-        by_default = asks_for_xeon_phi(settings, table(wanted.server_values(), "default_chunk") | {MARK: ""})
-        ledger.put("server", "", f"default_chunk.{MARK}", str(by_default))
+        by_default = ledger.sites_value("server", "", f"default_chunk.{MARK}") == "True"
+        if not by_default:
+            by_default = asks_for_xeon_phi(settings, table(wanted.server_values(), "default_chunk") | {MARK: ""})
+            ledger.put("server", "", f"default_chunk.{MARK}", str(by_default))
         feeders = [
             name
             for name in wanted.queue_names()

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import PbsError
 from ..hooks.render import PREFIX, installed_settings, render
-from ..plan.queues import queue_uses
+from ..plan.queues import drop_unless_used
 from ..plan.resources import jobs_using
 from ..ranges import expand_names, fold_list
 from ..read.source import Source
@@ -93,9 +93,7 @@ class Ledger:
     def _changes(self, kind: str, name: str) -> Changes:
         wanted = self.wanted
         return (
-            wanted.server
-            if kind == "server"
-            else (wanted.queues if kind == "queue" else wanted.vnodes).setdefault(name, {})
+            wanted.server if kind == "server" else (wanted.queues if kind == "queue" else wanted.vnodes).get(name, {})
         )
 
     def _held(self, kind: str, name: str, key: str) -> str | None:
@@ -112,8 +110,10 @@ class Ledger:
     def _want(self, kind: str, name: str, key: str, text: str | None) -> None:
         if kind == "sched_config":
             self.wanted.sched_config[key] = settings_of(text)
+        elif kind == "server":
+            self.wanted.server[key] = text
         else:
-            self._changes(kind, name)[key] = text
+            (self.wanted.queues if kind == "queue" else self.wanted.vnodes).setdefault(name, {})[key] = text
 
     def _before(self, kind: str, name: str, key: str) -> str | None:
         held = self._held(kind, name, key)
@@ -147,7 +147,7 @@ class Ledger:
             self.source.add_workload(self.have)
         busy = {name for name in dropped_resources if jobs_using(self.have, name)}
         self._undo_values(busy, dropped_queues)
-        self._drop_queues([name for name in dropped_queues if name not in wanted.queues])
+        self.queues += drop_unless_used(wanted, [name for name in dropped_queues if name not in wanted.queues])
         for name in (name for name in dropped_resources if name not in wanted.resources):
             if name in busy:
                 self.resources.append(name)
@@ -189,17 +189,6 @@ class Ledger:
                 self.entries[kind, name, key] = before, ours
             elif not goes_with_its_queue and not self._is_named(kind, name, key):
                 self._want(kind, name, key, before)
-
-    def _drop_queues(self, names: list[str]) -> None:
-        wanted = self.wanted
-        wanted.absent_queues.update(names)
-        for name in names * 2:  # a routing queue that stays keeps its destinations
-            if name in wanted.absent_queues and (users := queue_uses(wanted, name)):
-                wanted.absent_queues.remove(name)
-                self.queues.append(name)
-                wanted.notes.append(
-                    f"Queue {name} stays while it is in use by {'; '.join(users)}; a later run removes it"
-                )
 
     def _body(
         self, variables: dict[str, Any], resources: list[str], queues: list[str], entries: Entries

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..hooks.render import PREFIX, render
-from ..match.admission import SUBMISSION_HOOK, table
+from ..errors import PbsError
+from ..hooks.render import PREFIX, SUBMISSION_HOOK, render
 from ..read.source import Source
+from ..state.model import table
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook
 from ..want.selection import AskAlps
@@ -104,6 +105,10 @@ class Policies:
         }
 
     def _hook(self, name: str, is_needed: bool, settings: dict[str, Any], body: str, attributes: Changes) -> None:
+        if is_needed and self.wanted.have.major < 14:
+            raise PbsError(
+                "The queue and strict fences, pbs_fabrics and pbs_job_switches need hooks, and none of ours is installed on PBS Pro 13"
+            )
         if is_needed:
             self.wanted.hooks[name] = WantedHook(
                 "the policies", attributes | {"enabled": "true"}, render(settings, body)

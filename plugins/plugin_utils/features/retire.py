@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ..hooks.bodies.fence import LEGACY_VNTYPE, apply_fence
 from ..hooks.bodies.job_request import Request
-from ..hooks.render import installed_settings
-from ..match.admission import SUBMISSION_HOOK
+from ..hooks.render import SUBMISSION_HOOK, installed_settings
 from ..ranges import fold_names
 from ..state.alps import Alps
 from ..state.model import VNTYPE, State, items

@@ -136,12 +136,15 @@ class XeonPhi:
                 wanted.hooks[HOOK] = WantedHook("pbs_xeon_phi", absent=True)
             return False
         for name in others:
-            if "event" in wanted.hooks.get(name, WantedHook("")).attributes:
+            named = wanted.hooks.get(name, WantedHook(""))
+            if "event" in named.attributes and named.source.startswith("pbs_hooks"):
                 raise PbsError(
                     f"pbs_xeon_phi.replace_hook: pbs_hooks.{name} has the provision event too, and PBS allows one such hook"
                 )
             if name in self.have.hooks:
                 wanted.hooks[name] = WantedHook("pbs_xeon_phi.replace_hook", {"event": None, "enabled": "false"})
+            elif name in wanted.hooks:
+                named.attributes |= {"event": None, "enabled": "false"}
         return True
 
 

@@ -5,19 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from ..hooks.bodies import job_request, policies
-from ..hooks.render import PREFIX, installed_settings
-from ..state.model import State, Values, items
+from ..hooks.render import SUBMISSION_HOOK, installed_settings
+from ..state.model import State, Values, items, table
 from ..state.schema import Schema
 from ..state.values import amount, is_amount, spell_amount
 from .job import Chunk, Job, Refused
 from .request import Request, from_arguments
 from .spelling import Spelling
-
-SUBMISSION_HOOK = PREFIX + "submission"
-
-
-def table(values: Values, name: str) -> Values:
-    return {key.partition(".")[2]: text for key, text in values.items() if key.startswith(f"{name}.")}
 
 
 @dataclass

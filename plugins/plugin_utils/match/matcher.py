@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from ..hooks.render import PREFIX
 from ..state import catalog
-from ..state.model import State, Values, items
+from ..state.model import State, Values, is_waiting, items, table
 from ..state.schema import Schema
 from ..state.values import amount, is_amount, same
-from .admission import Admission, table
+from .admission import Admission
 from .diagnosis import why_no_vnode
 from .job import Job, Never, No, Refused
 from .machine import Machine
@@ -70,7 +70,15 @@ class Matcher:
             answer.no = never
         return answer
 
-    def why_stuck(self, job: Values) -> No | None:
+    def stuck_jobs(self, jobs: dict[str, Values], unless: "Matcher | None" = None) -> dict[str, list[str]]:
+        """The waiting jobs that can never run, by reason, without those that cannot on the other complex either."""
+        stuck: dict[str, list[str]] = {}
+        for name, job in jobs.items():
+            if is_waiting(job) and (no := self._why_stuck(job)) and not (unless and unless._why_stuck(job)):
+                stuck.setdefault(str(no).rstrip("."), []).append(name)
+        return stuck
+
+    def _why_stuck(self, job: Values) -> No | None:
         """Why a job that is in a queue already can never run there. Its schedselect has its defaults."""
         select = job.get("schedselect") or job.get("Resource_List.select", "1")
         key = (job.get("queue", ""), select, job.get("Resource_List.place", "free"))

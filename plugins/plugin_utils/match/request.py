@@ -6,6 +6,7 @@ import shlex
 from dataclasses import dataclass, field, replace
 
 from ..hooks.bodies.job_request import split_outside_quotes
+from ..read.listings import text_of
 
 _OPTIONS = "a:A:c:C:e:fGhIj:J:k:l:m:M:N:o:p:P:q:r:R:S:u:v:VW:Xz"
 
@@ -43,11 +44,13 @@ def from_arguments(given: str | list[str]) -> Request:
     try:
         options, rest = getopt.getopt(words, _OPTIONS)
     except getopt.GetoptError as error:
-        raise ValueError(f"qsub: {error}") from None
+        raise ValueError(f"qsub: {error}. With -e, give it as JSON: key=value is split at blanks.") from None
     if "--" not in words and len(rest) > 1:
         raise ValueError(
             f"qsub takes its options before the script's name, and cannot read {rest[1]!r} after {rest[0]!r}"
         )
+    if "--" not in words and rest and "=" in rest[0]:
+        raise ValueError(f"qsub would take {rest[0]!r} for the script's name; is a -l missing?")
     resources: dict[str, str] = {}
     for flag, text in options:
         name = ""
@@ -65,7 +68,7 @@ def from_arguments(given: str | list[str]) -> Request:
 def from_script(data: bytes, prefix: str = "#PBS") -> Request:
     """qsub reads directives up to the first line that is neither blank nor a comment."""
     request = Request()
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    text = text_of(data)
     for line in (line.strip() for line in text.replace("\\\n", "").split("\n")):
         if line.startswith(prefix):
             request = request.beneath(from_arguments(shlex.split(re.sub(r"(^|\s)#.*", "", line[len(prefix) :]))))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ..state import catalog
 from ..state.model import Values
-from ..state.values import same
+from ..state.values import as_carriable, same
 from ..want.model import Changes, Wanted
 from .model import Plan, assignments, change_text
 
@@ -16,6 +16,12 @@ def differing(wanted: Wanted, kind: str, have: Values, changes: Changes, wiped: 
     for key, text in changes.items():
         value_kind = wanted.schema.kind_of(kind, key)
         old = None if key.partition(".")[2] in wiped else have.get(key)
+        if text and text != old and text != (carriable := as_carriable(text)):
+            # Variables were checked, so this is PBS's own text, from a snapshot or an old vnode.
+            wanted.notes.append(
+                f"qmgr cannot carry {key} = {text!r}, so it is " + ("respelled" if key == "comment" else "left out")
+            )
+            text = carriable if key == "comment" else old
         if not same(value_kind, old, text) and not (text is None and same(value_kind, old, fallbacks.get(key))):
             found[key] = text
     return found

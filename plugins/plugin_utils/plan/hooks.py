@@ -67,7 +67,8 @@ def _free_provision_event(plan: Plan, wanted: Wanted, claimant: str) -> None:
             )
         plan.add(f"~ hook {name}: gives the provision event to {claimant}", f"unset {_target(name)} event")
     for name in have.provision_hook_files():
-        if name != claimant and name not in have.hooks:
+        is_rewritten = name in wanted.hooks and not wanted.hooks[name].absent
+        if name != claimant and name not in have.hooks and not is_rewritten:
             old = have.hook_files[name]
             step = FileWrite(f"{layout.HOOK_FILES}{name}.HK", old, PROVISION_LINE.sub(b"", old))
             plan.add(f"~ hook {name}: did not load, and its file no longer claims the provision event", step)

@@ -1,6 +1,6 @@
 """The one planner: a pure function from what is wanted to ordered steps. It raises PbsError for what PBS would refuse."""
 
-from ..apply.bulk import HOOK as BULK_HOOK
+from ..hooks.render import BULK_HOOK
 from ..want.model import Wanted
 from . import hooks, queues, resources, sched_files, vnodes
 from .attributes import plan_attributes

@@ -86,3 +86,18 @@ def plan_deletions(plan: Plan, wanted: Wanted) -> None:
         if uses := queue_uses(wanted, name):
             raise PbsError(f"pbs_queues.{name}: the queue is not deleted, because it is in use by {'; '.join(uses)}")
         plan.add(f"- queue {name}", f"delete queue {name}")
+
+
+def drop_unless_used(wanted: Wanted, names: list[str]) -> list[str]:
+    """Want these queues gone, and return those that must stay for now."""
+    wanted.absent_queues.update(names)
+    kept: list[str] = []
+    # A routing queue that stays keeps its destinations in use.
+    while used := {name: users for name in names if name not in kept and (users := queue_uses(wanted, name))}:
+        kept += used
+        wanted.absent_queues -= used.keys()
+        wanted.notes += [
+            f"Queue {name} stays while it is in use by {'; '.join(users)}; a later run removes it"
+            for name, users in used.items()
+        ]
+    return kept

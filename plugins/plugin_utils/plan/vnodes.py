@@ -27,7 +27,9 @@ def plan_vnodes(plan: Plan, wanted: Wanted, wiped: set[str]) -> None:
         if found:
             writes.setdefault(_ordered(found), []).extend(names)
         for key, text in found.items():
-            lines.setdefault((key, None if key == "state" else vnode.get(key), text), []).extend(names)
+            lines.setdefault((key, None, text or "free") if key == "state" else (key, vnode.get(key), text), []).extend(
+                names
+            )
     plan.diff += [f"~ vnode {fold_names(names)}: {change_text(*change)}" for change, names in lines.items()]
     for values, names in writes.items():
         plan.steps.append(

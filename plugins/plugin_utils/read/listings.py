@@ -13,8 +13,8 @@ _SHARING = re.compile(r"(default|force|ignore)_(shared|excl|exclhost)")
 _SET = re.compile(r"set (server|(?:queue|resource|hook|node) \S+) +(\S+) +(\+?=) ?(.*)")
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace")
+def text_of(data: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace").read()
 
 
 class _Lines(dict[bytes, tuple[str, str | None]]):
@@ -73,7 +73,7 @@ def parse_blocks(data: bytes, title: str) -> dict[str, Values]:
     found: dict[str, Values] = {}
     values: Values | None = None
     key, tab_indents = "", None
-    for line in _text(data).replace("\r\n", "\n").split("\n"):
+    for line in text_of(data).split("\n"):
         if not line.strip():
             continue
         attribute = _ATTRIBUTE.fullmatch(line)
@@ -96,7 +96,7 @@ def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple
     """`qmgr print`: objects by kind and name, and each hook's `python` and `config` content."""
     objects: dict[str, dict[str, Values]] = {kind: {} for kind in ("server", "queue", "resource", "hook", "node")}
     contents = {}
-    lines = (line.strip() for line in _text(data).split("\n"))
+    lines = (line.strip() for line in text_of(data).split("\n"))
     for line in lines:
         words = line.split()
         if assigned := _SET.fullmatch(line):

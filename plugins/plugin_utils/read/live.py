@@ -12,7 +12,11 @@ from .parse import TORQUE
 
 CONFIGURATION = ("server", "vnodes", "sched", "hooks")
 WORKLOAD = ("jobs", "reservations")
-_PRIVATE_JOB_ATTRIBUTES = re.compile(rb"^ +(Variable_List|Submit_arguments|argument_list) = .*\n(\t.*\n)*", re.M)
+# Only these are kept of a job. Its environment and arguments can hold secrets, and lines of any shape.
+_JOB_LINES = re.compile(
+    rb"^Job Id: \S+\n|^    (?:Job_Name|Job_Owner|job_state|queue|exec_vnode|schedselect|comment|Resource_List\.\S+) = .*\n(?:\t.*\n)*",
+    re.M,
+)
 
 
 def _pbs(path: str, command: str) -> str:
@@ -90,7 +94,9 @@ class Server:
             _check(path, reply)
         files = {path: reply.output for path, reply in replies.items()}
         if layout.JOBS in files:
-            files[layout.JOBS] = _PRIVATE_JOB_ATTRIBUTES.sub(b"", files[layout.JOBS])
+            files[layout.JOBS] = b"".join(_JOB_LINES.findall(files[layout.JOBS]))
+        if files.get(layout.VNODES) == b"":
+            files[layout.VNODES] = replies[layout.VNODES].errors.encode()
         return files
 
 

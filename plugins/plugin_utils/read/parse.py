@@ -17,6 +17,9 @@ TORQUE = (
 
 def parse_state(files: dict[str, bytes]) -> State:
     state = State(files)
+    for path in (layout.PRINTED, layout.VNODES):
+        if path in files and not files[path].strip():
+            raise PbsError(f"{path} is empty")
     with blame(layout.PRINTED):
         printed, _ = parse_printed(files.get(layout.PRINTED, b""))
         if files.get(layout.PRINTED) and not printed["server"]:

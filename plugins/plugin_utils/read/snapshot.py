@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import re
 import shutil
 import tarfile
@@ -17,10 +16,10 @@ from typing import IO, Any
 from ..errors import PbsError, blame
 from ..state.alps import Alps
 from ..state.model import State
+from ..storage import keep_out_of_git, read_record, write_private, write_record
 from . import layout
 from .parse import parse_state
 
-FORMAT = 1
 LARGEST_FILE = 1 << 30
 _FIXED: tuple[str, ...] = (
     layout.SERVER,
@@ -39,29 +38,6 @@ _MEMBER = re.compile(
 )
 
 
-def read_record(data: bytes, source: object) -> dict[str, Any]:
-    """One of our JSON records, which all carry a format version."""
-    with blame(str(source)):
-        record = json.loads(data)
-        if not isinstance(record, dict) or not isinstance(record.get("format"), int):
-            raise ValueError("it is no record of this collection")
-        if record["format"] > FORMAT:
-            raise ValueError(f"it has format {record['format']}, from a newer version of this collection")
-    return record
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Readable by its owner only, and never seen half written."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
-        file.write(data)
-    Path(file.name).replace(path)
-
-
-def write_record(path: Path, record: dict[str, Any]) -> None:
-    write_private(path, json.dumps({"format": FORMAT} | record, indent=2).encode() + b"\n")
-
-
 def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, **about: object) -> None:
     """The directory appears whole or not at all, and replaces nothing but a snapshot of ours."""
     if target.exists() and not (target / layout.ABOUT).exists() and any(target.iterdir()):
@@ -70,6 +46,7 @@ def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, 
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
         staged = Path(scratch, "new")
         write_record(staged / layout.ABOUT, {"version": state.version} | about)
+        keep_out_of_git(staged)
         for path, data in state.files.items():
             if not path.startswith(layout.LIVE) and path != layout.ABOUT:
                 write_private(staged / path, data)

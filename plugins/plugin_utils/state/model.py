@@ -144,3 +144,12 @@ class State:
 
 
 PROVISION_LINE = re.compile(rb"^event=provision\s*?(\n|\Z)", re.M)
+
+
+def table(values: Values, name: str) -> Values:
+    return {key.partition(".")[2]: text for key, text in values.items() if key.startswith(f"{name}.")}
+
+
+def is_waiting(job: Values) -> bool:
+    """An array that has begun still has subjobs to start."""
+    return job.get("job_state") in ("Q", "H", "W", "B")

@@ -68,10 +68,23 @@ DROPPED |= {"log_filter": "log_events"} | dict.fromkeys(
     ],
     "",
 )
+_SWITCHES = """round_robin by_queue fair_share help_starving_jobs backfill backfill_prime prime_exempt_anytime_queues
+    preemptive_sched fairshare_enforce_no_shares strict_ordering strict_fifo update_comments allow_aoe_calendar"""
+# For each key with a fixed form: its pattern, and that in words.
+VALUES = dict.fromkeys(_SWITCHES.split(), ("(?i)true|false", "true or false"))
+VALUES |= dict.fromkeys(("half_life", "max_starve", "prime_spill", "fairshare_decay_time"), ("[0-9:]+", "a time"))
+VALUES |= dict.fromkeys(("unknown_shares", "log_filter", "preempt_queue_prio"), ("[0-9]+", "a whole number"))
+VALUES |= {
+    "provision_policy": ("(aggressive|avoid)_provision", "aggressive_provision or avoid_provision"),
+    "smp_cluster_dist": ("pack|round_robin|lowest_load", "pack, round_robin or lowest_load"),
+    "job_sort_key": (r"(?i)\S+ +(high|low)", "a resource, then HIGH or LOW"),
+    "node_sort_key": (r"(?i)\S+ +(high|low)( +(total|assigned|unused))?", "a resource, then HIGH or LOW"),
+}
 _ALWAYS_PLACED = ["ncpus", "mem", "arch", "host", "vnode"]
 _LINE = re.compile(r"\ufeff?\s*(\w+)\s*:[ \t]*")
+# The scheduler takes a quoted value whatever follows it.
 _VALUE = re.compile(
-    r"""(?:"([^"]*)"|'([^']*)'|([^#\r\n]*?))(?:[ \t]+(all|prime|non_prime|none))?\s*(?:#.*\s*)?\Z""", re.I
+    r"""(?:"([^"]*)"|'([^']*)'|([^#\r\n]*?))(?:[ \t]+(all|prime|non_prime|none))?(?(3)\s*(?:#.*\s*)?\Z|(?!\w))""", re.I
 )
 
 

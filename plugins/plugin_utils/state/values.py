@@ -44,6 +44,11 @@ def check_text(text: str) -> str:
     return text
 
 
+def as_carriable(text: str) -> str:
+    text = re.sub(r"[^ -~]", "?", text)
+    return text.replace('"', "'") if "'" in text else text
+
+
 def spell(kind: str, value: object) -> str:
     """The text that PBS would report after being given this value."""
     if is_list(kind):

@@ -9,15 +9,15 @@ from ..adopt.export import Description, Export
 from ..adopt.page import render_page
 from ..adopt.torque import Translation
 from ..adopt.variables_file import as_yaml
+from ..context import Context
 from ..errors import PbsError, blame
 from ..findings import ADVICE, SERIOUS, SEVERITIES, WARNING, Finding, worst_first
 from ..plan.model import Plan, VnodeWrite
 from ..read import layout
 from ..read.live import CONFIGURATION, WORKLOAD
 from ..read.parse import is_torque, parse_state
-from ..read.snapshot import write_private, write_record
+from ..storage import keep_out_of_git, write_private, write_record
 from ..want.model import Wanted
-from .context import Context
 
 _VARIABLES = (
     "resources",
@@ -45,6 +45,8 @@ def pbs_export(context: Context) -> dict[str, Any]:
         )
     for path, data in changed.items() if not context.check else ():
         write_private(path, data)
+        if path.suffix == ".config":
+            keep_out_of_git(path.parent, "*.config")
     return {"changed": bool(changed), "path": str(target), "notes": description.notes}
 
 

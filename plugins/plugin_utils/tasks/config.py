@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..context import Context
+from ..features.site import Site
 from ..state.model import State
 from ..upgrade.latecomers import Latecomers
 from ..want.model import Wanted
-from ..want.site import Site
-from .context import Context
 
 
 def pbs_config(context: Context) -> dict[str, Any]:

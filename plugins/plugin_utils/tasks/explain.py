@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..context import Context
 from ..errors import PbsError, blame
 from ..match import advice
 from ..match.matcher import Answer, Matcher
@@ -10,7 +11,6 @@ from ..ranges import fold_names
 from ..read import layout
 from ..read.live import CONFIGURATION
 from ..want.selection import read_nids
-from .context import Context
 
 
 def pbs_request_info(context: Context) -> dict[str, Any]:

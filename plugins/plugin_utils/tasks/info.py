@@ -3,11 +3,11 @@
 import base64
 from typing import Any
 
+from ..context import Context
 from ..errors import PbsError
 from ..read import layout
 from ..state.model import State
 from ..state.schema import Schema
-from .context import Context
 
 _PARTS = {
     "server": ["server"],

@@ -4,13 +4,14 @@ import json
 import shlex
 from typing import Any
 
+from ..context import Context
 from ..errors import PbsError
 from ..features import retire
 from ..findings import some
 from ..hooks.bodies.fence import LEGACY_VNTYPE
 from ..state.site_values import MOM_KNOWS_XEON_PHI
+from ..upgrade.records import open_record
 from ..want.model import Wanted
-from .context import Context
 
 
 def pbs_retire_vntype(context: Context) -> dict[str, Any]:
@@ -19,6 +20,8 @@ def pbs_retire_vntype(context: Context) -> dict[str, Any]:
     alps = context.source.alps(have)
     if not alps or have.major < MOM_KNOWS_XEON_PHI:
         raise PbsError(f"{LEGACY_VNTYPE} can be retired only on a Cray that runs PBS 18.1 or later.")
+    if open_record(context.records_dir):
+        raise PbsError("An upgrade is under way. Run upgrade_finish first.")
     for option in ("vnodes", "queues", "server_attributes", "fabrics"):
         if LEGACY_VNTYPE in json.dumps(options.get(option), default=str):
             raise PbsError(f"pbs_{option} mentions {LEGACY_VNTYPE}, so `site` would bring it back. Take it out first.")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from ..context import Context
 from ..errors import PbsError
 from ..upgrade import records
 from ..upgrade.cleanup import cleanup
 from ..upgrade.finish import finish
 from ..upgrade.prepare import prepare
-from .context import Context
 
 
 def pbs_upgrade(context: Context) -> dict[str, Any]:

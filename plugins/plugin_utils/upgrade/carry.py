@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..errors import PbsError
 from ..ranges import fold_names
@@ -45,7 +46,9 @@ class Carry:
         pinned = {
             key: now[key]
             for key in (*HARDWARE, HBMEM)
-            if key in now and NID not in now and ((key, now[key]) not in _PLACEHOLDERS or now[key] == saved.get(key))
+            if key in now
+            and NID not in now
+            and ((key, now[key]) not in _PLACEHOLDERS or (NID in saved and now[key] == saved.get(key)))
         }
         return forgotten | site_values(now, have.major) | pinned
 
@@ -65,9 +68,13 @@ class Carry:
 
     def _merged(self, wanted: Wanted, node: Succession) -> Values:
         held = [self.held(wanted.have, name) for name in node.old]
-        for key in {key for values in held for key in values if key in HARDWARE and is_consumable(wanted.schema, key)}:
-            for name, values in zip(node.old, held, strict=True):
-                values.setdefault(key, self.before.vnodes[name].get(key, "0"))
+        for key in HARDWARE.intersection(key for values in held for key in values) if held[1:] else ():
+            # What is set on only some vnodes cannot be added to what the old MoM reported for the rest.
+            if is_consumable(wanted.schema, key) and not all(key in values for values in held):
+                given = tuple(dict.fromkeys(values.pop(key, "unset") for values in held))
+                self.conflicts.setdefault((key, given), []).append(node)
+        if self._lost_legacy_vntype(wanted.have, node):
+            held[0].setdefault(VNTYPE, "cray_compute_knl")
         reported = wanted.have.vnodes[node.new[0]].get(HBMEM)
         old_hbmem = self.before.resources.get("hbmem")
         if (old_hbmem and old_hbmem.type != "size") or all(
@@ -78,6 +85,18 @@ class Carry:
         for key, texts in conflicts.items():
             self.conflicts.setdefault((key, tuple(texts)), []).append(node)
         return merged
+
+    def _lost_legacy_vntype(self, have: State, node: Succession) -> bool:
+        """A 13.x MoM reports it for every Xeon Phi, but a vnode that was stale over a restart no longer shows that."""
+        return (
+            self._had_legacy_vntype and NID not in self.before.vnodes[node.old[0]] and HBMEM in have.vnodes[node.new[0]]
+        )
+
+    @cached_property
+    def _had_legacy_vntype(self) -> bool:
+        return self.before.major < 14 and any(
+            "cray_compute_knl" in vnode.get(VNTYPE, "") for vnode in self.before.vnodes.values()
+        )
 
     def _beneath_successors(self, wanted: Wanted, name: str, values: Values) -> Values:
         """What an admin has set on the new vnode stays."""
@@ -116,7 +135,7 @@ class Carry:
             raise PbsError(
                 "Nothing was carried over: "
                 + "; ".join(lines)
-                + ". Set the right value on the new vnodes, or in pbs_vnodes, and run again."
+                + ". Make the old vnodes agree, or give the right value in pbs_vnodes, and run again."
             )
 
     def outcome(self, have: State) -> tuple[list[str], list[str]]:

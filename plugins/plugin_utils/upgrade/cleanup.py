@@ -5,10 +5,10 @@ from typing import Any
 
 from ..apply import bulk
 from ..apply.writer import duration
+from ..context import Context
 from ..plan.model import Command
 from ..ranges import expand_names, fold_names
 from ..state.model import is_stale
-from ..tasks.context import Context
 from . import records
 from .records import Record
 

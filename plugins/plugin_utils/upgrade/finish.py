@@ -3,12 +3,12 @@
 import time
 from typing import Any
 
+from ..context import Context
 from ..errors import PbsError
 from ..findings import SERIOUS, worst_first
 from ..ranges import fold_names
 from ..read.live import ServerDown
 from ..state.model import State, major_of
-from ..tasks.context import Context
 from ..want.model import Wanted
 from . import records, report, scheduling, survivors
 from .carry import Carry
@@ -42,19 +42,17 @@ def finish(context: Context) -> dict[str, Any]:
 
 def _abandon(context: Context, record: Record) -> dict[str, Any]:
     problem = f"PBS is still {record.progress.old_version}."
-    if not context.options["accept"] and not record.progress.installed:
+    if not context.options["accept"]:
+        if not context.check:
+            record.save(installed=[])
         raise PbsError(
-            f"{problem} Install the new one and run again, or call the upgrade off with pbs_upgrade_accept, which resumes scheduling."
+            f"{problem} Install and start the new one, and run again. Or call the upgrade off with upgrade_finish and pbs_upgrade_accept, which resumes scheduling."
         )
     scheduling.put(context.converger, record.progress.scheduling)
     if not context.check:
         record.save(phase=records.ABANDONED)
-    if not context.options["accept"]:
-        raise PbsError(f"{problem} The install step changed nothing, so scheduling is back as it was.", changed=True)
-    return context.converger.result() | {
-        "summary": [f"{problem} The upgrade is called off, and scheduling is back as it was."],
-        "pending": False,
-    }
+    summary = [f"{problem} The upgrade is called off, and scheduling is back as it was."]
+    return context.converger.result() | {"summary": summary, "pending": False}
 
 
 def _wait_for_new_pbs(context: Context, record: Record) -> State:
@@ -111,7 +109,7 @@ def _carry_and_resume(context: Context, record: Record) -> list[str]:
         if not is_carried:
             carry.want(wanted)
             survivors.want_hooks_back(wanted, record.before)
-            survivors.want_preemption_back(wanted, record.before)
+            survivors.want_sched_settings_back(wanted, record.before)
 
     def describe(have: State) -> Wanted:
         wanted = context.site(base).describe(have)

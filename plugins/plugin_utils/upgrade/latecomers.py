@@ -2,11 +2,18 @@
 
 from pathlib import Path
 
+from ..errors import PbsError
 from ..ranges import expand_names, fold_names
 from ..state.model import State
 from ..want.model import Wanted
 from . import records
 from .carry import Carry
+
+
+def leave_scheduling_to_upgrade(upgrades: list[records.Record], wanted: Wanted) -> None:
+    if any(record.holds_scheduling for record in upgrades):
+        wanted.withhold_scheduling()
+        wanted.notes.append("An upgrade is under way, so scheduling is left for upgrade_finish to resume")
 
 
 class Latecomers:
@@ -24,9 +31,13 @@ class Latecomers:
     def check(self, wanted: Wanted) -> None:
         for carry in self.carries.values():
             carry.refuse_conflicts(wanted)
-        if any(record.holds_scheduling for record in self.records):
-            wanted.withhold_scheduling()
-            wanted.notes.append("An upgrade is under way, so scheduling is left for upgrade_finish to resume")
+        for record in self.records:
+            # What `site` put on the new vnodes now would be taken for an admin's edit, and win over the site's old values.
+            if record.awaits_carrying and wanted.have.version != record.progress.old_version:
+                raise PbsError(
+                    f"The upgrade from {record.progress.old_version} has not been finished. Run upgrade_finish, which also converges."
+                )
+        leave_scheduling_to_upgrade(self.records, wanted)
 
     def mark_carried(self, have: State) -> None:
         for position, carry in self.carries.items():

@@ -5,13 +5,14 @@ import time
 from typing import Any
 
 from ..apply.writer import duration
+from ..context import Context
 from ..errors import PbsError, blame
 from ..findings import SERIOUS, worst_first
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
 from ..state import catalog
 from ..state.model import State, major_of
-from ..tasks.context import Context
+from ..storage import write_private
 from ..want import fields
 from . import records, scheduling
 from .readiness import CHECKS, Readiness
@@ -57,7 +58,7 @@ def prepare(context: Context) -> dict[str, Any]:
     drained = context.source.read((*CONFIGURATION, *WORKLOAD))
     snapshot.save(record.last_snapshot, drained, readiness.alps, inventory=False)
     record.save(phase=records.PREPARED)
-    snapshot.write_private(record.directory / "readiness.txt", "".join(f"{line}\n" for line in summary).encode())
+    write_private(record.directory / "readiness.txt", "".join(f"{line}\n" for line in summary).encode())
     return _result(
         context,
         record,

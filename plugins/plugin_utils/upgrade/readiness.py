@@ -13,11 +13,12 @@ from ..plan.resources import jobs_using, uses
 from ..ranges import expand_names
 from ..state import catalog, sched_config
 from ..state.alps import Alps
-from ..state.model import AOE, HOST, Resource, State, items
+from ..state.model import AOE, AVAILABLE, HOST, Resource, State, is_waiting
 from ..state.schema import Schema
 from ..state.site_values import MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
 from ..want.hooks import python3_error
 from ..want.model import Wanted, WantedResource
+from ..want.vnodes import keep_running_modes
 from .carry import FORGETS_OFFLINE
 from .merging import merge
 
@@ -59,9 +60,9 @@ class Readiness:
                 wanted.define(
                     WantedResource(Resource(resource.name, coming.type, coming.flag.replace("q", "")), "the upgrade")
                 )
-        for name, vnode in have.vnodes.items():
-            if lacks_running_mode(vnode):
-                wanted.set_vnodes([name], {AOE: ",".join([*items(vnode.get(AOE)), vnode["current_aoe"]])})
+        for name in (name for name, vnode in have.vnodes.items() if lacks_running_mode(vnode)):
+            wanted.set_vnodes([name], {AOE: have.vnodes[name].get(AOE)})
+        keep_running_modes(wanted)
         return wanted
 
     def findings(self) -> Iterator[Finding]:
@@ -72,6 +73,7 @@ class Readiness:
             self._conflicts,
             self._workload,
             self._variables,
+            self._amounts_in_rules,
             self._nodes,
         ):
             yield from check()
@@ -136,7 +138,7 @@ class Readiness:
         if self.have.major < 20 <= self.target and (
             keys := [key for key in config.settings if key in sched_config.DROPPED]
         ):
-            fix = "upgrade_finish moves the preempt_ keys to the scheduler's attributes; remove the lines afterwards"
+            fix = "upgrade_finish moves log_filter and the preempt_ keys to the scheduler's attributes; remove the lines afterwards"
             yield Finding(
                 "sched_config",
                 WARNING,
@@ -163,7 +165,7 @@ class Readiness:
             )
 
     def _workload(self) -> Iterator[Finding]:
-        waiting = {name: job for name, job in self.have.jobs.items() if job.get("job_state") in ("Q", "H", "W", "B")}
+        waiting = {name: job for name, job in self.have.jobs.items() if is_waiting(job)}
         named = {name: self._vanishing_in(job.get("schedselect", "")) for name, job in waiting.items()}
         if stuck := [name for name, vnodes in named.items() if vnodes]:
             vnodes = [vnode for each in named.values() for vnode in each]
@@ -204,6 +206,26 @@ class Readiness:
                     "It would no longer reach those nodes",
                     fix,
                     named,
+                )
+
+    def _amounts_in_rules(self) -> Iterator[Finding]:
+        schema = Schema(self.have)
+        named = {name for rule in self.variables.get("vnodes") or [] for name in rule.get("resources") or {}}
+        for resource in filter(None, map(schema.find, sorted(named))):
+            split = [
+                name
+                for name in self.vanishing
+                if self.have.vnodes[name].keys() >= {AVAILABLE + resource.name, "in_multivnode_host"}
+            ]
+            if resource.consumable and split:
+                problem = f"pbs_vnodes gives {resource.name} to each vnode of nodes that will be one vnode"
+                yield Finding(
+                    "variables",
+                    WARNING,
+                    problem,
+                    "The node would have that amount only once",
+                    "give the node's whole amount before upgrade_finish",
+                    split,
                 )
 
     def _nodes(self) -> Iterator[Finding]:

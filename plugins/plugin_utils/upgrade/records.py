@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import PbsError
-from ..read.snapshot import Snapshot, read_record, write_record
+from ..read.snapshot import Snapshot
 from ..state.model import State
+from ..storage import read_record, write_record
 
 # In order. `abandoned` ends an upgrade that never happened.
 DRAINING, PREPARED, INSTALLING, CARRIED, RESUMED, DONE, ABANDONED = [
@@ -40,6 +41,10 @@ class Record:
     @property
     def is_open(self) -> bool:
         return self.progress.phase not in (DONE, ABANDONED)
+
+    @property
+    def awaits_carrying(self) -> bool:
+        return self.progress.phase in (DRAINING, PREPARED, INSTALLING)
 
     @property
     def holds_scheduling(self) -> bool:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from ..context import Context
 from ..ranges import fold_names
-from ..read.snapshot import write_private
-from ..tasks.context import Context
+from ..storage import write_private
 from .carry import FORGETS_OFFLINE, Carry
 from .records import Record
 

@@ -5,6 +5,8 @@ from ..state.model import State
 from ..state.values import same
 from ..want.model import Wanted, WantedHook
 
+_ALL_LOG_EVENTS = 4095
+
 
 def want_hooks_back(wanted: Wanted, before: State) -> None:
     have = wanted.have
@@ -24,11 +26,16 @@ def want_hooks_back(wanted: Wanted, before: State) -> None:
             wanted.hooks[name] = WantedHook("the upgrade", {"event": "provision"})
 
 
-def want_preemption_back(wanted: Wanted, before: State) -> None:
-    """These keys of sched_config became attributes of the scheduler."""
+def want_sched_settings_back(wanted: Wanted, before: State) -> None:
+    """Some keys of sched_config became attributes of the scheduler."""
     have = wanted.have
     fresh = catalog.fallbacks("sched", have.major)
     for key, settings in before.sched_config.settings.items():
-        moved = sched_config.DROPPED.get(key) == key and key in fresh and key not in before.sched
-        if moved and same(wanted.schema.kind_of("sched", key), have.sched.get(key), fresh[key]):
-            wanted.sched[key] = settings[-1].value
+        attribute, text = sched_config.DROPPED.get(key, ""), settings[-1].value
+        if key == "log_filter" and text.isdecimal():
+            text = str(_ALL_LOG_EVENTS & ~int(text))  # it named what not to log
+        is_untouched = attribute in fresh and same(
+            wanted.schema.kind_of("sched", attribute), have.sched.get(attribute), fresh[attribute]
+        )
+        if is_untouched and attribute not in before.sched:
+            wanted.sched[attribute] = text

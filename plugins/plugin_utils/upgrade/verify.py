@@ -8,7 +8,7 @@ from ..match.machine import is_in_service
 from ..match.matcher import Matcher
 from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, is_stale, items
 from ..state.site_values import site_values
-from ..state.values import is_amount, total
+from ..state.values import is_amount, spell_amount, total
 from .carry import Carry
 from .successors import Succession
 
@@ -42,12 +42,8 @@ def differences(carry: Carry, have: State, modes_named: bool) -> Iterator[Findin
         Matcher(have, {name for node in nodes for name in node.new}),
     )
     yield from _selections(old, new, nodes, modes_named)
-    yield from _hardware(old, new, nodes)
-    stuck: dict[str, list[str]] = {}
-    for name, job in have.jobs.items():
-        if job.get("job_state") in ("Q", "H", "W", "B") and (no := new.why_stuck(job)) and not old.why_stuck(job):
-            stuck.setdefault(str(no).rstrip("."), []).append(name)
-    for reason, jobs in stuck.items():
+    yield from _amounts(old, new, nodes)
+    for reason, jobs in new.stuck_jobs(have.jobs, unless=old).items():
         yield Finding(
             "queued_job", SERIOUS, f"jobs {some(jobs)} can no longer run", reason, f"qalter them or {_ACCEPT}"
         )
@@ -114,21 +110,20 @@ def _selections(old: Matcher, new: Matcher, nodes: list[Succession], modes_named
             )
 
 
-def _hardware(old: Matcher, new: Matcher, nodes: list[Succession]) -> Iterator[Finding]:
-    for key in (AVAILABLE + "ncpus", AVAILABLE + "naccelerators"):
-        changed: dict[tuple[object, ...], list[str]] = {}
+def _amounts(old: Matcher, new: Matcher, nodes: list[Succession]) -> Iterator[Finding]:
+    """How much each node has in all. What the MoM reports may change; what the site set may not."""
+    own = [
+        name for name, each in old.have.resources.items() if each.consumable and not each.builtin and name != "hbmem"
+    ]
+    for resource in ("ncpus", "naccelerators", *own):
+        key, kind = AVAILABLE + resource, old.have.resources[resource].type
+        changed: dict[tuple[float, float], list[str]] = {}
         for node in nodes:
-            sides = ((old.have, node.old), (new.have, node.new))
-            totals = tuple(total("long", (state.vnodes[name].get(key) for name in names)) for state, names in sides)
-            if totals[0] != totals[1]:
-                changed.setdefault(totals, []).append(node.host)
+            was = total(kind, [old.have.vnodes[name].get(key) for name in node.old])
+            now = total(kind, [new.have.vnodes[name].get(key) for name in node.new])
+            if was != now and (was or resource not in own):
+                changed.setdefault((was, now), []).append(node.host)
         for (was, now), names in changed.items():
-            problem = f"the new MoM reports {key.removeprefix(AVAILABLE)} as {now}, where the old one had {was}"
-            yield Finding(
-                "hardware",
-                ADVICE,
-                problem,
-                "Scripts that ask for more than that no longer run here",
-                "tell the users",
-                names,
-            )
+            problem = f"these nodes have {resource}={spell_amount(kind, now)}, where they had {spell_amount(kind, was)}"
+            severity, fix = (SERIOUS, _ACCEPT) if resource in own else (ADVICE, "tell the users")
+            yield Finding("amount", severity, problem, "Jobs are placed by the new amount", fix, names)

@@ -26,16 +26,17 @@ _ALPS_FACTS = {
 
 def select(wanted: Wanted, source: str, spec: dict[str, Any], ask_alps: AskAlps) -> list[str]:
     """The vnodes that meet every selector given."""
-    if all(spec.get(key) is None for key in SELECTORS):
+    if all(spec.get(key) in (None, {}) for key in SELECTORS):
         raise PbsError(f"{source}: say which vnodes it is for, with names, nids or where")
-    names = list(wanted.have.vnodes)
+    names = None
     if spec.get("names") is not None:
         with blame(f"{source}.names"):
             names = _by_names(wanted, spec["names"])
     if spec.get("nids") is not None:
         with blame(f"{source}.nids"):
-            chosen = set(_by_nids(wanted, source, read_nids(spec["nids"]), ask_alps(False)))
-        names = [name for name in names if name in chosen]
+            by_nids = _by_nids(wanted, source, read_nids(spec["nids"]), ask_alps(False))
+        names = by_nids if names is None else list(filter(set(by_nids).__contains__, names))
+    names = list(wanted.have.vnodes) if names is None else names
     for key, value in fields.mapping(f"{source}.where", spec.get("where")).items():
         with blame(f"{source}.where.{key}"):
             values = value if isinstance(value, list) else [value]
@@ -106,6 +107,10 @@ def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object], a
         return not texts.isdisjoint(node.labels) if key == "labels" else str(getattr(node, key)) in texts
 
     alps = ask_alps(key == "labels")
+    if key == "labels" and alps and not alps.cnames:
+        raise ValueError(
+            "labels are in ALPS's INVENTORY alone; call cray_info with inventory and replies, or take a snapshot that has it"
+        )
     verdicts: dict[str, bool] = {}
     for node, nids in alps.groups.items() if alps else ():
         assert alps

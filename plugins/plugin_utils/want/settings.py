@@ -10,6 +10,7 @@ from ..state.values import check_text
 from . import fields
 from .model import Wanted
 
+_SORT_WORDS = ("sort_priority", "job_priority", "fair_share_perc", "fairshare_perc", "preempt_priority")
 _FORMULA_WORDS = [
     "eligible_time",
     "queue_priority",
@@ -59,7 +60,17 @@ def _check_formula(wanted: Wanted, formula: str) -> None:
 def add_sched_config(wanted: Wanted, given: object) -> None:
     for key, value in fields.mapping("pbs_sched_config", given).items():
         with blame(f"pbs_sched_config.{key}"):
-            wanted.sched_config[str(key)] = [] if value is None else _settings(wanted, key, value)
+            settings = wanted.sched_config[str(key)] = [] if value is None else _settings(wanted, key, value)
+            for setting in set(settings) - set(wanted.have.sched_config.settings.get(key, [])):
+                _check_value(wanted, key, setting.value)
+
+
+def _check_value(wanted: Wanted, key: str, text: str) -> None:
+    """The scheduler would log a bad value and go on without it."""
+    if (pattern := sched_config.VALUES.get(key)) and not re.fullmatch(pattern[0], text):
+        raise ValueError(f"{text!r} is not {pattern[1]}")
+    if key.endswith("_sort_key") and text.split()[0] not in _SORT_WORDS:
+        wanted.schema.resource(text.split()[0])
 
 
 def _settings(wanted: Wanted, key: str, value: object) -> list[Setting]:
@@ -98,6 +109,8 @@ def _setting(value: object) -> Setting:
     text = check_text(str(value).lower() if isinstance(value, bool) else str(value).replace("\t", " "))
     if "#" in text and text[0] not in "'\"":
         raise ValueError(f"{text!r} would be cut at the #; put the value in double quotes")
+    if text[0] in "'\"" and not re.fullmatch(r"""("[^"]*"|'[^']*')( +(all|prime|non_prime))?""", text, re.I):
+        raise ValueError(f"sched_config cannot hold {text!r} as one value")
     setting = Setting.parse(text)
     if '"' in setting.value or not setting.value:
         raise ValueError(f"sched_config cannot hold {text!r} as one value")

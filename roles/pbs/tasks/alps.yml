@@ -1,4 +1,9 @@
 ---
+- name: Insist that the ALPS host is in the inventory
+  ansible.builtin.fail:
+    msg: "pbs_alps_host: the inventory has no host {{ pbs_alps_host }}"
+  when: pbs_alps_host not in groups.all + ['localhost']
+
 - name: Find out whether this is a Cray
   hpcops.pbs.pbs_info:
     gather: [resources]

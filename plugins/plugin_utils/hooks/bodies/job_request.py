@@ -65,7 +65,8 @@ class Request(object):
             self.chunks = parse_select(resources["select"])
         elif self.form == "nodes":
             self.specs = resources["nodes"].partition("#")[0].split("+")
-            self.chunks = [self.node_chunk(spec, host_resources) for spec in self.specs]
+            common = [word for word in resources["nodes"].split("#")[1:] if word not in ("excl", "shared")]
+            self.chunks = [self.node_chunk(":".join([spec] + common), host_resources) for spec in self.specs]
         else:
             self.chunks = [[1, [(name, resources[name]) for name in host_resources if name in resources]]]
 

@@ -2,6 +2,7 @@
 
 import grp
 import pwd
+import re
 
 
 def is_switched_on(switch, value):
@@ -11,6 +12,8 @@ def is_switched_on(switch, value):
 
 
 def switch_problem(name, switch, user, value):
+    if not re.match(r"[ -~]*\Z", str(value)):
+        return "%s takes printable ASCII only" % name
     if switch["values"] and str(value) not in switch["values"]:
         return "%s is one of %s" % (name, ", ".join(switch["values"]))
     if switch["groups"] and not any(is_member(user, group) for group in switch["groups"]):

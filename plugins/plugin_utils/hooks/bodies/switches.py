@@ -53,7 +53,7 @@ def release(event, holders, leaving):
         try:
             if not any((other["name"], other["value"]) == (row["name"], row["value"]) for other in rest):
                 run_switch(row, "stop")
-        except Failure as failure:
+        except Exception as failure:
             message = "job switch %s did not stop after job %s: %s" % (str(row["name"]), str(row["job"]), failure)
             pbs.logmsg(pbs.LOG_ERROR, message)
             vnode = event.vnode_list[pbs.get_local_nodename()]

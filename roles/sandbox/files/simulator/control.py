@@ -43,6 +43,8 @@ def sandbox(store: Store, args: list[str]) -> int:
         lifecycle.restart(store)
     elif given.action == "upgrade":
         old = store.server["version"]
+        if given.version < old:
+            raise SystemExit(f"the sandbox runs {old}, and cannot go back to {given.version}")
         lifecycle.upgrade(store, given.version)
         print(f"upgraded from {old} to {given.version}" if old != store.server["version"] else f"left at {old}")
     elif given.action == "node":

@@ -81,7 +81,7 @@ def restart(store: Store) -> None:
 
 
 def upgrade(store: Store, version: str) -> None:
-    if catalog.VERSIONS.index(version) <= catalog.VERSIONS.index(store.server["version"]):
+    if version == store.server["version"]:
         return
     install(store, version)
     # A custom hbmem's values are read again as the built-in size, or take their vnode with them.

@@ -18,7 +18,7 @@ def load(store: Store, spec: dict[str, Any]) -> None:
 
     version = re.search(r"pbs_version = \D*(\d+)", read("server/qstat_Bf.out"))
     if not version:
-        raise ValueError(f"{spec['from']} is no snapshot directory: server/qstat_Bf.out names no pbs_version")
+        raise ValueError(f"{spec['from']} is no snapshot directory: it has no server/qstat_Bf.out with a pbs_version")
     _machine(store, spec)
     nearest = [known for known in catalog.VERSIONS if int(known[:2]) <= int(version[1])] or catalog.VERSIONS[:1]
     lifecycle.install(store, spec["pbs"] or nearest[-1])

@@ -8,6 +8,8 @@ from .store import Store
 
 def pbsnodes(store: Store, args: list[str]) -> int:
     names = [arg for arg in args if not arg.startswith("-")]
+    if args[:1] in (["-o"], ["-r"]):
+        return _set_offline(store, names, args[0] == "-o")
     if set("".join(arg[1:] for arg in args if arg.startswith("-"))) - set("av"):
         raise NotImplementedError
     if not store.vnodes:
@@ -19,6 +21,20 @@ def pbsnodes(store: Store, args: list[str]) -> int:
     for name, rows in views.vnodes(store, [name for name in names or store.vnodes if name in store.vnodes]):
         sys.stdout.write(name + "\n" + "".join([f"     {key} = {value}\n" for key, value in rows]) + "\n")
     return 1 if unknown else 0
+
+
+def _set_offline(store: Store, hosts: list[str], offline: bool) -> int:
+    for host in hosts:
+        vnodes = [vnode for vnode in store.vnodes.values() if vnode["mom"]["Mom"] == host]
+        if not vnodes:
+            print(
+                f"pbsnodes: {host} is no host with a MoM; for a Cray vnode use qmgr's state += offline", file=sys.stderr
+            )
+            return 1
+        for vnode in vnodes:
+            vnode["state"] = [flag for flag in vnode["state"] if flag != "offline"] + ["offline"] * offline
+        store.save()
+    return 0
 
 
 def _wrapped(key: str, value: str) -> str:

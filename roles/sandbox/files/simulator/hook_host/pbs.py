@@ -27,7 +27,7 @@ class Values(dict):
     def __missing__(self, name):
         if name in given.get("undefined", []):
             raise AttributeError("'pbs_resource' object has no attribute %r" % name)
-        return None
+        return
 
     def __setitem__(self, name, value):
         dict.__setitem__(self, name, value)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..apply.bulk import HOOK as BULK_HOOK
 from ..errors import PbsError
-from ..features import inventory_check
-from ..plan.queues import queue_uses
+from ..hooks.render import BULK_HOOK
+from ..plan.queues import drop_unless_used
 from ..plan.resources import jobs_using
 from ..read import layout
 from ..read.source import Source
@@ -15,9 +14,10 @@ from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, Values, has_stat
 from ..state.site_values import HARDWARE, is_moms_resource, lacks_running_mode, site_values
 from ..upgrade.merging import merge, shares
 from ..upgrade.successors import successions
-from .hooks import python3_error
-from .model import Changes, Wanted, WantedHook, WantedResource
-from .vnodes import keep_running_modes
+from ..want.hooks import python3_error
+from ..want.model import Changes, Wanted, WantedHook, WantedResource
+from ..want.vnodes import keep_running_modes
+from . import inventory_check
 
 # These change by themselves, so they go back only when the run being undone wrote them.
 _RESTLESS = {AVAILABLE + "mem", AVAILABLE + "vmem", "current_aoe"}
@@ -173,13 +173,7 @@ class Restore:
         ]
         if queues or resources:
             self.source.add_workload(have)
-        wanted.absent_queues = set(queues)
-        for name in queues * 2:  # a routing queue that stays keeps its destinations
-            if name in wanted.absent_queues and (users := queue_uses(wanted, name)):
-                wanted.absent_queues.remove(name)
-                wanted.notes.append(
-                    f"Queue {name} is not in the snapshot, but stays while it is in use by {'; '.join(users)}"
-                )
+        drop_unless_used(wanted, queues)
         for resource in resources:
             if jobs_using(have, resource.name):
                 wanted.notes.append(f"Resource {resource.name} is not in the snapshot, but stays while jobs ask for it")

@@ -9,17 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..apply.converge import Converger
-from ..apply.writer import METHODS
-from ..errors import blame
-from ..read.live import Server
-from ..read.snapshot import Snapshot, save
-from ..read.source import LiveSource, SnapshotSource, Source
-from ..shell import Shell
-from ..state.values import amount
-from ..want import fields
-from ..want.model import Wanted
-from ..want.site import Site
+from .apply.converge import Converger
+from .apply.writer import METHODS
+from .errors import blame
+from .features.site import Site
+from .read.live import Server
+from .read.snapshot import Snapshot, save
+from .read.source import LiveSource, SnapshotSource, Source
+from .shell import Shell
+from .state.values import amount
+from .want import fields
+from .want.model import Wanted
 
 
 class Controller(Protocol):

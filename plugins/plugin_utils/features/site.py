@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..features import inventory_check, xeon_phi
-from ..features.policies import Policies
 from ..read.source import Source
 from ..state.model import AOE, HBMEM, VNTYPE, State
-from .hooks import ReadFile, add_hooks
-from .model import Wanted
-from .resources import add_resources
-from .settings import add_queues, add_sched_config, add_server
-from .vnodes import add_vnode_rules, keep_running_modes
+from ..want.hooks import ReadFile, add_hooks
+from ..want.model import Wanted
+from ..want.resources import add_resources
+from ..want.settings import add_queues, add_sched_config, add_server
+from ..want.vnodes import add_vnode_rules, keep_running_modes
+from . import inventory_check, xeon_phi
+from .policies import Policies
 
 
 @dataclass
