@@ -95,6 +95,10 @@ class Target:
         ready = (
             f"pbsnodes -v cray1_{999 + count} >/dev/null 2>&1 && {stale} && pbsnodes -av | grep -c 'license = l'; true"
         )
+        next_hup = 0.0
         while self.sh(ready).output.strip() != str(count + 1):
-            self.sh(f'kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep {3 + count // 1000}')
-        self.sh(f"sleep {count // 1000}; qstat -B")
+            # A HUP that comes before the server has taken in the last inventory starts it all over.
+            if time.monotonic() > next_hup:
+                self.sh('sleep 2; kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock")')
+                next_hup = time.monotonic() + 4 + count / 160
+            time.sleep(2)

@@ -69,3 +69,9 @@ def test_single_object_modules_touch_nothing_else(box, pbs):
     assert pbs("pbs_server", attributes={"comment": "hello"})["commands"] == ["set server comment = hello"]
     assert pbs("pbs_sched_config", settings={"round_robin": True})["diff"].count("\n") == 2
     assert not box.log("alps")
+
+
+def test_a_periodic_hook_is_disabled_while_its_events_change(pbs):
+    pbs("pbs_hook", name="h", event=["periodic"], freq=600, content="import pbs\n")
+    commands = pbs("pbs_hook", name="h", event=["runjob"])["commands"]
+    assert commands == ["set hook h enabled = false", "set hook h event = runjob", "set hook h enabled = true"]

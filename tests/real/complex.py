@@ -131,7 +131,7 @@ class Real(Local):
         self.tamper = lambda script: script
         self.sh("; ".join(f"{self.machine}/bin/sandbox fault {name}" for name in FAULTS))
         self.end_jobs()
-        self.until(lambda: "provisioning" not in self.sh("pbsnodes -av"), 90)
+        self.until(lambda: "provisioning" not in str(self.having("state")), 90)
         self.sh(
             "for name in "
             + " ".join(name for name, state in self.having("state").items() if "offline" in state)

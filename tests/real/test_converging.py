@@ -88,3 +88,10 @@ def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
     finally:
         pbs.sh(f"{pbs.machine}/bin/sandbox node 9 --state up")
     pbs.until(lambda: pbs.having("state")["cray1_9"] == "free")
+
+
+def test_the_server_outlives_a_periodic_hook_that_changes_its_event(pbs):
+    pbs("pbs_hook", name="h", event=["periodic"], freq=1, content="import pbs\n")
+    pbs("pbs_hook", name="h", event=["runjob"])
+    time.sleep(3)
+    assert pbs("pbs_info", timeout=10)["hooks"]["h"]["enabled"] is True

@@ -10,7 +10,7 @@ def restored_modes(pbs):
     """Provisioning pins current_aoe, so the node goes back to its mode by hand."""
     yield
     pbs.end_jobs()
-    pbs.until(lambda: "provisioning" not in pbs.sh("pbsnodes -av"), 90)
+    pbs.until(lambda: "provisioning" not in str(pbs.having("state")), 90)
     pbs.sh(f"{pbs.machine}/bin/sandbox node 41 --mode quad_100; qmgr -c 'unset node cray1_41 current_aoe'")
     pbs.hup_mom()
 

@@ -91,7 +91,13 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
     found = differing(wanted, "hook", old.attributes, hook.attributes)
     parts += [change_text(key, old.attributes.get(key) if have else None, text) for key, text in found.items()]
     triggers: Changes = {key: found.pop(key) for key in ("event", "freq", "fail_action") if key in found}
-    steps += assignments(target, found, {}) + assignments(target, triggers, {})
+    if triggers and old.enabled and "periodic" in old.events:
+        # PBS keeps the timer of a hook that loses its freq, and the server then spins for ever. Disabling stops the timer.
+        found = {"enabled": "false"} | {key: text for key, text in found.items() if key != "enabled"}
+        afterwards = [] if hook.attributes.get("enabled") == "false" else [f"set {target} enabled = true"]
+    else:
+        afterwards = []
+    steps += assignments(target, found, {}) + assignments(target, triggers, {}) + afterwards
     if steps:
         plan.add(
             f"{'~' if have else '+'} hook {name}: {', '.join(parts)}" + (hook.remark and f"; {hook.remark}"), *steps

@@ -85,6 +85,8 @@ def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
         raise ValueError("a provision hook can have no other event")
     if given.get("freq") and not {"periodic", "exechost_periodic"} & set(events):
         raise ValueError("freq needs the event periodic or exechost_periodic")
+    if "periodic" in events and not given.get("freq", have and have.attributes.get("freq")):
+        raise ValueError("a periodic hook needs freq")
     if not name.startswith("PBS") and not 1 <= int(given.get("order") or 1) <= 1000:
         raise ValueError("order is between 1 and 1000")
     if min(int(given.get(key) or 1) for key in ("alarm", "freq")) < 1:

@@ -18,7 +18,7 @@ def parse_select(text):
     chunks = []
     for chunk in split_outside_quotes(text, "+"):
         parts = split_outside_quotes(chunk, ":")
-        count = int(parts.pop(0)) if parts and parts[0].strip().isdigit() else 1
+        count = int(parts.pop(0)) if parts and re.match(r" *[0-9]{1,9} *\Z", parts[0]) else 1
         chunks.append(
             [count, [(name.strip(), value.strip()) for name, _, value in (part.partition("=") for part in parts)]]
         )
@@ -72,11 +72,11 @@ class Request(object):
 
     def node_chunk(self, spec, host_resources):
         parts = spec.split(":")
-        count = int(parts.pop(0)) if parts[0].isdigit() else 1
+        count = int(parts.pop(0)) if re.match(r"[0-9]{1,9}\Z", parts[0]) else 1
         known, cpus, pairs = [name.lower() for name in host_resources], 1, []
         for name, equals, value in (part.partition("=") for part in parts):
             if equals:
-                cpus *= int(value) if value.isdigit() else 1
+                cpus *= int(value) if re.match(r"[0-9]{1,9}\Z", value) else 1
             else:
                 pairs.append((name, "True") if name.lower() in known else ("host", name))
         return [count, [("ncpus", "%d" % cpus)] + pairs]
