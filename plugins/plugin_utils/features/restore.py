@@ -99,7 +99,8 @@ class Restore:
         saved, have = self.saved, wanted.have
         missing = []
         for node in successions(saved, have):
-            if self.same_version and all(name in have.vnodes for name in node.old):
+            is_renamed = not set(node.new) <= set(node.old) or not all(name in have.vnodes for name in node.old)
+            if self.same_version and not is_renamed:
                 targets = {name: site_values(saved.vnodes[name], saved.major) for name in node.old}
             elif node.new:
                 merged, conflicts = merge(
