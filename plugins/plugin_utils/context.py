@@ -9,8 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from .apply.converge import Converger
-from .apply.writer import METHODS
+from .apply.converge import METHODS, Converger
 from .errors import blame
 from .features.site import Site
 from .read.live import Server

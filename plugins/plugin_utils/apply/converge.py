@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import PbsError
 from ..hooks.render import BULK_HOOK
@@ -11,9 +11,11 @@ from ..plan.planner import make_plan, needs_workload
 from ..read.source import LiveSource, Source
 from ..state.model import State
 from ..want.model import Wanted
-from . import bulk
-from .writer import Writer
 
+if TYPE_CHECKING:
+    from .writer import Writer
+
+METHODS = ("auto", "qmgr", "bulk")
 Describe = Callable[[State], Wanted]
 
 
@@ -53,7 +55,10 @@ class Converger:
         self.done.steps += plan.steps
         self.done.diff += plan.diff
 
-    def writer(self) -> Writer:
+    def writer(self) -> "Writer":
+        from . import bulk
+        from .writer import Writer
+
         if not isinstance(self.source, LiveSource):
             raise PbsError("A snapshot cannot be changed: run with --check, or without pbs_snapshot.")
         if self.method == "bulk" and self.state().major < bulk.FIRST_VERSION:

@@ -13,7 +13,6 @@ from ..state.model import State
 from . import bulk, script
 from .script import Task
 
-METHODS = ("auto", "qmgr", "bulk")
 _SECONDS_BETWEEN_REPORTS = 15
 
 

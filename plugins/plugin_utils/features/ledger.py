@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import PbsError
-from ..hooks.render import PREFIX, installed_settings, render
+from ..hooks.render import POLICIES_HOOK, installed_settings, render
 from ..plan.queues import drop_unless_used
 from ..plan.resources import jobs_using
 from ..ranges import expand_names, fold_list
@@ -17,16 +17,15 @@ from ..state.sched_config import Setting
 from ..state.values import same
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
 
-HOOK = PREFIX + "policies"
 FORMAT = 1
 # (kind, object, key) to (what was there, what a policy put there)
 Entries = dict[tuple[str, str, str], tuple[str | None, str]]
 
 
 def stored(have: State) -> dict[str, Any]:
-    record = installed_settings(have, HOOK)
-    if HOOK in have.hooks and have.hooks[HOOK].body and record.get("format") != FORMAT:
-        raise PbsError(f"The hook {HOOK} was edited, or is from a newer version of this collection.")
+    record = installed_settings(have, POLICIES_HOOK)
+    if POLICIES_HOOK in have.hooks and have.hooks[POLICIES_HOOK].body and record.get("format") != FORMAT:
+        raise PbsError(f"The hook {POLICIES_HOOK} was edited, or is from a newer version of this collection.")
     return {"variables": {}, "resources": [], "queues": [], "values": []} | record
 
 
@@ -158,17 +157,17 @@ class Ledger:
                 wanted.define(WantedResource(self.have.resources[name], "the policies", absent=True, force=True))
                 wanted.placed[name] = False
         final = self._body(variables, self.resources, self.queues, self.entries)
-        if final or HOOK in self.have.hooks:
+        if final or POLICIES_HOOK in self.have.hooks:
             all_so_far = (
                 [*self.old["resources"], *self.resources],
                 [*self.old["queues"], *self.queues],
                 self.old_entries | self.entries,
             )
             wanted.journal = (
-                HOOK,
+                POLICIES_HOOK,
                 WantedHook("the policies", body=self._body(variables or self.old["variables"], *all_so_far)),
             )
-            wanted.hooks[HOOK] = WantedHook("the policies", body=final, absent=not final)
+            wanted.hooks[POLICIES_HOOK] = WantedHook("the policies", body=final, absent=not final)
 
     def _undo_values(self, busy: set[str], dropped_queues: list[str]) -> None:
         claimed = {(key, ours) for (kind, _, key), (_, ours) in self.entries.items() if kind == "vnode"}

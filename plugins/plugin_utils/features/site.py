@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..hooks.render import POLICIES_HOOK
 from ..read.source import Source
 from ..state.model import AOE, HBMEM, VNTYPE, State
 from ..want.hooks import ReadFile, add_hooks
@@ -13,7 +14,6 @@ from ..want.resources import add_resources
 from ..want.settings import add_queues, add_sched_config, add_server
 from ..want.vnodes import add_vnode_rules, keep_running_modes
 from . import inventory_check, xeon_phi
-from .policies import Policies
 
 
 @dataclass
@@ -27,12 +27,23 @@ class Site:
     # Values to start from, which the variables then override.
     base: Callable[[Wanted], None] | None = None
 
+    def _involves_policies(self, have: State) -> bool:
+        given = self.variables.get
+        is_named = (
+            given("fabrics") or given("job_switches") or {"fence", "legacy_vntype"} & set(given("xeon_phi") or ())
+        )
+        return bool(is_named) or POLICIES_HOOK in have.hooks
+
     def describe(self, have: State) -> Wanted:
         given, wanted = self.variables.get, Wanted(have)
         add_resources(wanted, given("resources"))
         ask_alps = partial(self.source.alps, have)
         phi = xeon_phi.XeonPhi(wanted, given("xeon_phi"), self.source) if self.whole else None
-        policies = Policies(wanted, self.variables, self.source, phi, ask_alps) if phi else None
+        policies = None
+        if phi and self._involves_policies(have):
+            from .policies import Policies
+
+            policies = Policies(wanted, self.variables, self.source, phi, ask_alps)
         if self.base:
             self.base(wanted)
         if phi:
@@ -46,8 +57,9 @@ class Site:
         for key in (VNTYPE, AOE, HBMEM):
             if any(wanted.vnode_value(name, key) for name in (have.vnodes if self.whole else wanted.vnodes)):
                 wanted.placed.setdefault(key.partition(".")[2], True)
-        if phi and policies:
+        if policies:
             policies.want()
+        if phi:
             phi.want_hook()
             inventory_check.want(wanted, given("inventory_check"), self.source.cray_root)
         return wanted

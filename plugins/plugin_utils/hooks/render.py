@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from ..state.model import State
 
 PREFIX = "hpcops_"
-BULK_HOOK, SUBMISSION_HOOK = PREFIX + "bulk", PREFIX + "submission"
+BULK_HOOK, POLICIES_HOOK, SUBMISSION_HOOK = PREFIX + "bulk", PREFIX + "policies", PREFIX + "submission"
 _HERE = Path(__file__).parent
 _IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
 _BEGIN, _END = "\nSETTINGS = {\n", "\n}  # end of settings\n"

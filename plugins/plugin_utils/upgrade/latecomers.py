@@ -1,13 +1,16 @@
 """What `site` owes to upgrades: values for nodes that were down during one, and no scheduling while one is open."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import PbsError
 from ..ranges import expand_names, fold_names
 from ..state.model import State
 from ..want.model import Wanted
 from . import records
-from .carry import Carry
+
+if TYPE_CHECKING:
+    from .carry import Carry
 
 
 def leave_scheduling_to_upgrade(upgrades: list[records.Record], wanted: Wanted) -> None:
@@ -25,6 +28,8 @@ class Latecomers:
         for position, record in enumerate(self.records):
             # The snapshot is large, so it is opened only once one of its nodes is back.
             if back := {host for host in expand_names(record.progress.waiting) if host in wanted.have.hosts}:
+                from .carry import Carry
+
                 self.carries[position] = Carry(record.before, back)
                 self.carries[position].want(wanted)
 
