@@ -102,3 +102,5 @@ class Target:
                 self.sh('sleep 2; kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock")')
                 next_hup = time.monotonic() + 4 + count / 160
             time.sleep(2)
+        # The first write stores the new vnodes in the database, which a running site has long since done.
+        self.sh(f"qmgr -c 'set node {login} priority = 1'; qmgr -c 'unset node {login} priority'")
