@@ -10,7 +10,7 @@ import os
 import re
 import shlex
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from .errors import PbsError
@@ -61,15 +61,18 @@ class Shell:
         if not ended or not data:
             said = " ".join((before + after).split())[-500:]
             raise PbsError(f"The host's answer was cut short or its shell failed: {said or 'it printed nothing else'}")
-        replies = {}
-        for section in data.split(f"\n{mark}<".encode())[1:]:
-            head, closed, tail = section.partition(f"\n{mark}>".encode())
-            name, _, output = head.partition(b"\n")
-            status, _, errors = tail.decode(errors="replace").partition("\n")
-            if not closed:
-                raise PbsError(f"The host's shell ended in the middle of {name.decode(errors='replace')}.")
-            replies[name.decode(errors="replace")] = Reply(output, int(status), errors)
-        return replies
+        return dict(_replies(data, mark))
+
+
+def _replies(data: bytes, mark: str) -> Iterator[tuple[str, Reply]]:
+    """By position, so that a large reply is copied only once."""
+    starts = list(re.finditer(f"\n{mark}<(.*)\n".encode(), data))
+    for start, end in zip(starts, [each.start() for each in starts[1:]] + [len(data)], strict=False):
+        name, closing = start[1].decode(errors="replace"), data.rfind(f"\n{mark}>".encode(), start.end(), end)
+        if closing < 0:
+            raise PbsError(f"The host's shell ended in the middle of {name}.")
+        status, _, errors = data[closing + len(mark) + 2 : end].decode(errors="replace").partition("\n")
+        yield name, Reply(data[start.end() : closing], int(status), errors)
 
 
 def emit(name: str, *command: str) -> str:

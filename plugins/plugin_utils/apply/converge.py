@@ -51,7 +51,11 @@ class Converger:
         wanted, plan = self.plan(describe)
         self.done.notes += plan.notes
         if plan.steps and not self.check:
-            self._apply(describe, wanted, plan)
+            problem, used_bulk = self._write(wanted, plan)
+            # Two readings of a large complex need not be in memory at once.
+            del wanted
+            self.have = None
+            self._read_back(describe, plan, problem, used_bulk)
         self.done.steps += plan.steps
         self.done.diff += plan.diff
 
@@ -67,7 +71,8 @@ class Converger:
             )
         return Writer(self.source.server, self.state(), self.say, self.method)
 
-    def _apply(self, describe: Describe, wanted: Wanted, plan: Plan) -> None:
+    def _write(self, wanted: Wanted, plan: Plan) -> tuple[str, bool]:
+        """What went wrong, if anything, and whether the bulk hook was used."""
         writer, problem = self.writer(), ""
         if self.before_first_write:
             self.before_first_write(wanted)
@@ -77,7 +82,9 @@ class Converger:
         except PbsError as error:
             problem = str(error)
         self.done.notes += writer.notes
-        self.have = None
+        return problem, writer.used_bulk
+
+    def _read_back(self, describe: Describe, plan: Plan, problem: str, used_bulk: bool) -> None:
         try:
             _, left = self.plan(describe)
         except PbsError as error:
@@ -87,7 +94,7 @@ class Converger:
             ) from None
         self.done.notes += left.notes
         if left.steps:
-            if not problem and writer.used_bulk:
+            if not problem and used_bulk:
                 problem = f"The server's log may say why the hook {BULK_HOOK} was refused; pbs_write_method: qmgr does without it."
             raise _incomplete(
                 problem or "PBS took the commands, but does not show all that they asked for.",

@@ -30,8 +30,8 @@ def finish(context: Context) -> dict[str, Any]:
         return {"summary": ["No upgrade is under way."], "pending": False}
     summary: list[str] = []
     if record.progress.phase != records.RESUMED:
-        have = converger.have = _wait_for_new_pbs(context, record)
-        if have.version == record.progress.old_version:
+        converger.have = _wait_for_new_pbs(context, record)
+        if converger.state().version == record.progress.old_version:
             return _abandon(context, record)
         summary = _carry_and_resume(context, record)
     if not context.check:
