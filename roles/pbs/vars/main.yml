@@ -1,6 +1,6 @@
 ---
 __pbs_alps_elsewhere: "{{ pbs_alps_host != inventory_hostname and not pbs_snapshot }}"
-__pbs_alps: "{{ __pbs_alps_reply if __pbs_alps_reply.groups is defined else none }}"
+__pbs_alps: "{{ __pbs_alps_reply if __pbs_alps_reply.groups is defined else {} }}"
 __pbs_selectors: "{{ (pbs_vnodes or []) + (pbs_fabrics or {}).values() | list }}"
 __pbs_needs_inventory: "{{ __pbs_selectors | selectattr('where.labels', 'defined') | list | length > 0 }}"
 __pbs_install_tasks: "{{ [inventory_dir, pbs_upgrade_install_tasks] | path_join }}"
