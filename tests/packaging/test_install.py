@@ -44,7 +44,7 @@ def test_the_readmes_commands(tmp_path, venv, source):
         location = run(f"ansible-galaxy collection build {ROOT} --output-path .").split()[-1]
     run(re.sub(r"git\+\S+", location, INSTALL))
     assert "~ vnode cray1_[40-47]: " in run(TRY)
-    assert "changed=0" in run(TRY.splitlines()[-1])
+    assert "changed=0" in run(TRY.strip().splitlines()[-1])
     site = "ansible-playbook -i old/inventory.yml"
     run("ansible-playbook hpcops.pbs.sandbox -e sandbox_dir=old -e sandbox_pbs=13.0.406")
     run(f'{site} hpcops.pbs.upgrade -e "{{pbs_upgrade_install_command: $PWD/old/bin/sandbox upgrade 23.06.06}}"')
