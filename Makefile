@@ -19,7 +19,7 @@ CRAY := ansible-playbook -i $(DEMO)/cray/inventory.yml
 demo: venv
 	rm -rf $(DEMO)
 	@echo "==== A simulated Cray with Xeon and Xeon Phi nodes, described by inventory/cray"
-	ansible-playbook -i localhost, -c local hpcops.pbs.sandbox -e sandbox_dir=$(DEMO)/cray
+	ansible-playbook -i localhost, hpcops.pbs.sandbox -e sandbox_dir=$(DEMO)/cray
 	cp -r inventory/cray/group_vars inventory/cray/files $(DEMO)/cray
 	@echo "==== What would change"
 	$(CRAY) hpcops.pbs.site --check --diff
@@ -28,7 +28,7 @@ demo: venv
 	@echo "==== A second run changes nothing"
 	$(CRAY) hpcops.pbs.site --diff
 	@echo "==== A 13.x site, with a broken node and no variables, goes to 23.06"
-	ansible-playbook -i localhost, -c local hpcops.pbs.sandbox -e sandbox_dir=$(DEMO)/old -e sandbox_pbs=13.0.406
+	ansible-playbook -i localhost, hpcops.pbs.sandbox -e sandbox_dir=$(DEMO)/old -e sandbox_pbs=13.0.406
 	$(DEMO)/old/bin/qmgr -c 'set node cray1_11_0 state = offline, comment = "bad DIMM"'
 	ansible-playbook -i $(DEMO)/old/inventory.yml hpcops.pbs.upgrade --diff \
 		-e '{pbs_upgrade_install_command: $(DEMO)/old/bin/sandbox upgrade 23.06.06}'
