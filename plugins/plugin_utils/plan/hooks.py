@@ -7,7 +7,7 @@ from ..errors import PbsError
 from ..hooks.render import PREFIX
 from ..read import layout
 from ..state import catalog
-from ..state.model import PROVISION_LINE, Hook
+from ..state.model import PROVISION_LINE, Hook, items
 from ..want.hooks import clean_body
 from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
@@ -94,9 +94,12 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
     if triggers and old.enabled and "periodic" in old.events:
         # PBS keeps the timer of a hook that loses its freq, and the server then spins for ever. Disabling stops the timer.
         found = {"enabled": "false"} | {key: text for key, text in found.items() if key != "enabled"}
-        afterwards = [] if hook.attributes.get("enabled") == "false" else [f"set {target} enabled = true"]
+        stays_on = hook.attributes.get("enabled") != "false"
     else:
-        afterwards = []
+        # PBS 18 starts a periodic hook's timer only when it is told that the hook is enabled.
+        is_on = (hook.attributes.get("enabled") or old.attributes.get("enabled")) == "true"
+        stays_on = is_on and "periodic" in items(triggers.get("event"))
+    afterwards = [f"set {target} enabled = true"] if stays_on else []
     steps += assignments(target, found, {}) + assignments(target, triggers, {}) + afterwards
     if steps:
         plan.add(
