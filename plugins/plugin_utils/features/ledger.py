@@ -3,6 +3,7 @@
 The record is the body of a hook without events. It therefore lives in PBS, and travels with snapshots and upgrades.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..read.source import Source
 from ..state.model import Resource, State, is_stale
 from ..state.sched_config import Setting
 from ..state.values import same
-from ..want.model import Changes, Wanted, WantedHook, WantedResource
+from ..want.model import Wanted, WantedHook, WantedResource
 
 FORMAT = 1
 # (kind, object, key) to (what was there, what a policy put there)
@@ -44,6 +45,12 @@ def lines_of(settings: list[Setting]) -> str | None:
 
 def settings_of(lines: str | None) -> list[Setting]:
     return [Setting.parse(line) for line in (lines or "").splitlines()]
+
+
+def _values_of(side: State | Wanted, kind: str, name: str) -> Mapping[str, str | None]:
+    if kind == "server":
+        return side.server
+    return (side.queues if kind == "queue" else side.vnodes).get(name, {})
 
 
 class Ledger:
@@ -89,22 +96,13 @@ class Ledger:
         unset = {key: text for key, text in defaults.items() if key not in self.have.queues.get(name, {})}
         self.wanted.queues[name] = {**(unset if name in self.queues else {}), **self.wanted.queues.get(name, {})}
 
-    def _changes(self, kind: str, name: str) -> Changes:
-        wanted = self.wanted
-        return (
-            wanted.server if kind == "server" else (wanted.queues if kind == "queue" else wanted.vnodes).get(name, {})
-        )
-
     def _held(self, kind: str, name: str, key: str) -> str | None:
-        have = self.have
         if kind == "sched_config":
-            return lines_of(have.sched_config.settings.get(key, []))
-        return (
-            have.server if kind == "server" else (have.queues if kind == "queue" else have.vnodes).get(name, {})
-        ).get(key)
+            return lines_of(self.have.sched_config.settings.get(key, []))
+        return _values_of(self.have, kind, name).get(key)
 
     def _is_named(self, kind: str, name: str, key: str) -> bool:
-        return key in (self.wanted.sched_config if kind == "sched_config" else self._changes(kind, name))
+        return key in (self.wanted.sched_config if kind == "sched_config" else _values_of(self.wanted, kind, name))
 
     def _want(self, kind: str, name: str, key: str, text: str | None) -> None:
         if kind == "sched_config":
@@ -128,7 +126,7 @@ class Ledger:
             return self._before(kind, name, key)
         if kind == "sched_config":
             return lines_of(self.wanted.sched_config[key])
-        text = self._changes(kind, name)[key]
+        text = _values_of(self.wanted, kind, name)[key]
         return self._by_value.get((key, text), text) if text else None
 
     def put(self, kind: str, name: str, key: str, text: str) -> None:
