@@ -75,3 +75,13 @@ def test_a_periodic_hook_is_disabled_while_its_events_change(pbs):
     pbs("pbs_hook", name="h", event=["periodic"], freq=600, content="import pbs\n")
     commands = pbs("pbs_hook", name="h", event=["runjob"])["commands"]
     assert commands == ["set hook h enabled = false", "set hook h event = runjob", "set hook h enabled = true"]
+
+
+def test_the_servers_timer_for_a_moms_hook_is_stopped(pbs):
+    stop = "set hook h event -= periodic"
+    for ending in ({"event": ["execjob_end"]}, {"state": "absent"}):
+        assert (
+            pbs("pbs_hook", name="h", event=["exechost_periodic"], freq=9, content="import pbs\n")["commands"][-1]
+            == stop
+        )
+        assert pbs("pbs_hook", name="h", **ending)["commands"][0] == stop

@@ -95,3 +95,21 @@ def test_the_server_outlives_a_periodic_hook_that_changes_its_event(pbs):
     pbs("pbs_hook", name="h", event=["runjob"])
     time.sleep(3)
     assert pbs("pbs_info", timeout=10)["hooks"]["h"]["enabled"] is True
+
+
+@pytest.mark.parametrize("ending", [{"state": "absent"}, {"event": ["execjob_end"]}])
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_moms_periodic_hook_leaves_no_timer_in_the_server(pbs, ending, by_hand):
+    def timer_lines():
+        return pbs.sh('cat "$PBS_HOME"/server_logs/* | grep -c "run_periodic_hook\\|;timed;periodic\\|timed.PY>"')
+
+    pbs("pbs_hook", name="timed", event=["exechost_periodic"], freq=2, content="import pbs\n")
+    before = timer_lines()
+    time.sleep(3)
+    assert timer_lines() == before
+    if by_hand:
+        pbs.qmgr("set hook timed freq = 3")
+    pbs("pbs_hook", name="timed", **ending)
+    time.sleep(4)
+    assert timer_lines() == before
+    assert pbs("pbs_info", timeout=10)["version"]

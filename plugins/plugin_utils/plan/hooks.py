@@ -13,6 +13,8 @@ from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
 from .model import Command, FileWrite, Plan, assignments, change_text
 
+# Seen in OpenPBS 22 and 23 and not in 20, between which PBS Pro 2021 lies.
+_STRAY_TIMERS_FROM = 21
 _NEW = catalog.fallbacks("hook", 0)
 
 
@@ -90,22 +92,37 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
             body_diff = [f"    {line}" for line in list(difflib.unified_diff(was, now, n=1, lineterm=""))[2:]]
     found = differing(wanted, "hook", old.attributes, hook.attributes)
     parts += [change_text(key, old.attributes.get(key) if have else None, text) for key, text in found.items()]
-    triggers: Changes = {key: found.pop(key) for key in ("event", "freq", "fail_action") if key in found}
-    if triggers and old.enabled and "periodic" in old.events:
-        # PBS keeps the timer of a hook that loses its freq, and the server then spins for ever. Disabling stops the timer.
-        found = {"enabled": "false"} | {key: text for key, text in found.items() if key != "enabled"}
-        stays_on = hook.attributes.get("enabled") != "false"
-    else:
-        # PBS 18 starts a periodic hook's timer only when it is told that the hook is enabled.
-        is_on = (hook.attributes.get("enabled") or old.attributes.get("enabled")) == "true"
-        stays_on = is_on and "periodic" in items(triggers.get("event"))
-    afterwards = [f"set {target} enabled = true"] if stays_on else []
-    steps += assignments(target, found, {}) + assignments(target, triggers, {}) + afterwards
+    steps += _stray_timer_lines(wanted, name, old.events) if "event" in found else []
+    steps += _attribute_lines(target, old, hook, found)
+    steps += _stray_timer_lines(wanted, name, items(found.get("event")) or old.events) if found.get("freq") else []
     if steps:
         plan.add(
             f"{'~' if have else '+'} hook {name}: {', '.join(parts)}" + (hook.remark and f"; {hook.remark}"), *steps
         )
         plan.diff += body_diff
+
+
+def _stray_timer_lines(wanted: Wanted, name: str, events: list[str]) -> list[str]:
+    """Setting the freq of a MoM's hook also starts a timer in the server, which outlives the hook or its event. The
+    server then spins and fills its disk with its log. Taking away the event that the hook lacks stops the timer."""
+    is_stray = "exechost_periodic" in events and "periodic" not in events and not name.startswith("PBS")
+    return [f"set hook {name} event -= periodic"] if is_stray and wanted.have.major >= _STRAY_TIMERS_FROM else []
+
+
+def _attribute_lines(target: str, old: Hook, hook: WantedHook, found: Changes) -> list[str]:
+    """In an order that leaves a periodic hook's timer running, or stopped, as it should be."""
+    triggers: Changes = {key: found[key] for key in ("event", "freq", "fail_action") if key in found}
+    others = {key: text for key, text in found.items() if key not in triggers}
+    if triggers and old.enabled and "periodic" in old.events:
+        # PBS keeps the timer of a hook that loses its freq, and the server then spins for ever. Disabling stops the timer.
+        others = {"enabled": "false"} | {key: text for key, text in others.items() if key != "enabled"}
+        enable = hook.attributes.get("enabled") != "false"
+    else:
+        # PBS 18 starts a periodic hook's timer only when it is told that the hook is enabled.
+        is_on = (hook.attributes.get("enabled") or old.attributes.get("enabled")) == "true"
+        enable = is_on and "periodic" in items(triggers.get("event"))
+    afterwards = [f"set {target} enabled = true"] if enable else []
+    return assignments(target, others, {}) + assignments(target, triggers, {}) + afterwards
 
 
 def _config_meaning(config: bytes) -> object:
@@ -119,7 +136,9 @@ def plan_deletions(plan: Plan, wanted: Wanted) -> None:
     have = wanted.have
     for name, hook in _ordinary(wanted).items():
         if hook.absent and name in have.hooks:
-            plan.add(f"- hook {name}", f"delete hook {name}")
+            plan.add(
+                f"- hook {name}", *_stray_timer_lines(wanted, name, have.hooks[name].events), f"delete hook {name}"
+            )
         elif hook.absent and name in have.hook_files:
             # It did not load, so qmgr can remove its files only by way of a new hook of that name.
             plan.add(f"- hook {name}, which did not load", f"create hook {name}", f"delete hook {name}")
