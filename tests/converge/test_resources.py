@@ -103,3 +103,9 @@ def test_a_resource_that_a_job_asks_for(box, pbs):
     box.run("qsub", "-l", "select=1:r=x")
     with pytest.raises(PbsError, match=r"jobs ask for.*0\.sdb"):
         pbs.site(resources={"r": {"state": "absent", "force": True}})
+
+
+@pytest.mark.parametrize("version", ["18.1.4"])
+def test_a_flag_that_this_version_lacks(pbs):
+    with pytest.raises(PbsError, match=r"pbs_resources\.r\.flag: PBS has the flag m from version 20"):
+        pbs.site(resources={"r": {"flag": "m"}})

@@ -4,9 +4,9 @@ import re
 
 import pytest
 from driving import Local
-from sandboxes import RECORDINGS, Sandbox, recording
+from sandboxes import FRESH_INSTALLS, RECORDINGS, Sandbox, recording
 
-WITH_JOBS = sorted(path.name for path in (RECORDINGS / "23.06.06").glob("*.jsonl") if '"submit"' in path.read_text())
+WITH_JOBS = [name for name in FRESH_INSTALLS if '"submit"' in (RECORDINGS / name).read_text()]
 
 
 def edit_sched_config(box, line):
@@ -14,7 +14,7 @@ def edit_sched_config(box, line):
     box.sched_config.write_text(re.sub(rf"^{key}:.*", line, box.sched_config.read_text(), flags=re.M))
 
 
-def disagreement(answer, entry):
+def disagreement(answer, entry, is_sorted):
     verdict = "refused" if "refused" in entry else "runs" if entry["placed"] else "never"
     if answer["verdict"] != verdict or (verdict != "refused" and answer["queue"] != entry["queue"]):
         return f"{answer['verdict']} in {answer['queue']}, not {verdict}: {answer['reason']}"
@@ -27,14 +27,17 @@ def disagreement(answer, entry):
     )
     if verdict == "runs" and (named != used if filled_the_machine else not named >= used):
         return f"named {sorted(named)}, but PBS used {sorted(used)}"
+    if verdict == "runs" and is_sorted and filled_the_machine:
+        first, ours = {job[0] for job in entry["placed"][:5]}, answer["chunks"][0]["vnodes"]
+        return None if first <= set(ours[:6]) else f"ordered {ours}, but PBS began with {sorted(first)}"
     return None
 
 
 @pytest.mark.parametrize("name", WITH_JOBS)
 def test_every_submission(tmp_path, name):
-    box = Sandbox.recorded_machine(tmp_path)
+    box = Sandbox.recorded_machine(tmp_path, name.partition("/")[0])
     pbs, found, jobs = Local.of(box), [], 0
-    for entry in recording(f"23.06.06/{name}"):
+    for entry in recording(name):
         if "run" in entry and entry["run"][0] == "qmgr":
             box.call(*entry["run"], stdin=entry.get("stdin") or "")
         elif entry.get("event") == "sched_config":
@@ -44,7 +47,7 @@ def test_every_submission(tmp_path, name):
         elif "submit" in entry:
             jobs += 1
             answer = pbs("pbs_request_info", request=entry["submit"])
-            if problem := disagreement(answer, entry):
+            if problem := disagreement(answer, entry, '"hbmem ' in box.sched_config.read_text()):
                 found.append(f"{entry['submit']}: {problem}")
             elif (
                 answer["verdict"] != "runs"

@@ -71,3 +71,14 @@ def test_the_way_back_waits_for_jobs_that_have_the_switch(box, pbs):
     box.run("qdel", job)
     pbs.converge()
     assert box.configuration() == before
+
+
+@pytest.mark.parametrize("version", ["18.1.4"])
+def test_an_upgrade_leaves_a_switch_that_jobs_use_as_it_is(box, pbs):
+    switches = {"job_switches": {"pubnet": {"start": "up", "stop": "down"}}}
+    pbs.site(**switches)
+    box.run("qsub", "-l", "pubnet=true")
+    pbs("pbs_upgrade", step="prepare", **switches)
+    box.control("upgrade", "23.06.06")
+    pbs("pbs_upgrade", step="finish", **switches)
+    assert "'relayed': ['pubnet']" in installed(box, "hpcops_job_switches").read_text()

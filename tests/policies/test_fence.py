@@ -16,6 +16,7 @@ def test_taking_the_variable_away_undoes_it(box, pbs, fence):
     assert box.configuration() == before
 
 
+@pytest.mark.parametrize("version", VERSIONS[2:])
 @pytest.mark.parametrize("fence", ["priority", "sort_key"])
 def test_used_last(box, pbs, fence):
     box.qmgr("set node cray1_8 priority = -5", "set node cray1_41 priority = -7")
@@ -29,6 +30,7 @@ def test_used_last(box, pbs, fence):
     assert pbs("pbs_info")["sched_config"]["node_sort_key"] == "ncpus HIGH"
 
 
+@pytest.mark.parametrize("version", VERSIONS[2:])
 @pytest.mark.parametrize(
     ("request_", "nids"),
     [
@@ -52,6 +54,38 @@ def test_strict(box, pbs, reach, request_, nids):
         queues={"knl": {"default_chunk.vntype": "cray_compute_knl", "enabled": True, "started": True}},
     )
     assert reach(request_) == nids
+
+
+@pytest.mark.parametrize("version", VERSIONS[2:])
+@pytest.mark.parametrize("default", [{"hbmem": "1gb"}, {"select": "2:hbmem=1gb"}])
+def test_defaults_that_ask_for_xeon_phi(box, pbs, reach, default):
+    opened = {"enabled": True, "started": True}
+    queues = {"knl": opened | {"resources_default": default}, "route": opened | {"route_destinations": ["knl"]}}
+    pbs.site(queues=queues)
+    before = box.configuration()
+    pbs.converge(xeon_phi={"fence": "strict"}, queues=queues)
+    assert [reach(f"-q {name}") for name in queues] == [PHI, PHI]
+    assert reach("select=1:vntype=cray_login -q route") == "login1"
+    pbs.converge()
+    assert box.configuration() == before
+
+
+@pytest.mark.parametrize("version", VERSIONS[2:])
+def test_a_queue_for_others_where_the_servers_default_is_xeon_phi(pbs, reach):
+    queues = {"login": {"enabled": True, "started": True, "default_chunk.vntype": "cray_login"}}
+    pbs.converge(xeon_phi={"fence": "strict"}, queues=queues, server_attributes={"default_chunk.xeon_phi": True})
+    assert (reach("select=1"), reach("select=1 -q login")) == (PHI, "login1")
+
+
+@pytest.mark.parametrize("version", ["18.1.4"])
+def test_the_sort_key_turns_round_with_an_upgrade(box, pbs):
+    fence = {"xeon_phi": {"fence": "sort_key"}}
+    pbs.site(**fence)
+    assert pbs("pbs_info")["sched_config"]["node_sort_key"][0] == "hbmem LOW"
+    pbs("pbs_upgrade", step="prepare", **fence)
+    box.control("upgrade", "23.06.06")
+    pbs("pbs_upgrade", step="finish", **fence)
+    assert pbs("pbs_info")["sched_config"]["node_sort_key"] == ["hbmem HIGH", "sort_priority HIGH"]
 
 
 def test_queue(pbs, reach):
@@ -95,9 +129,9 @@ def test_a_fence_can_be_undone_after_an_upgrade(box, pbs):
 
 
 class TestRetire:
-    @pytest.fixture
-    def box(self, tmp_path):
-        box = Sandbox(tmp_path, xeon="8-9", xeon_phi="40-41")
+    @pytest.fixture(params=VERSIONS[2:])
+    def box(self, tmp_path, request):
+        box = Sandbox(tmp_path, request.param, xeon="8-9", xeon_phi="40-41")
         box.qmgr(
             "set node cray1_40,cray1_41 resources_available.vntype = cray_compute_knl",
             "set node cray1_41 resources_available.vntype += green",
@@ -142,6 +176,12 @@ class TestRetire:
         pbs.converge(xeon_phi={"fence": "strict", "legacy_vntype": False})
         assert reach("vntype=cray_compute_knl").startswith("never")
         assert reach("select=1 -q knl") == "40 41"
+
+    def test_a_job_wide_default_is_converted_too(self, box, pbs, reach):
+        box.qmgr("set queue workq resources_default.vntype = cray_compute_knl")
+        pbs("pbs_retire_vntype")
+        assert not pbs.site()["changed"]
+        assert (reach("-l ncpus=2"), reach("-l vntype=cray_compute")) == ("40 41", "8 9")
 
     def test_a_server_default_is_converted_too(self, box, pbs, reach):
         box.qmgr("set server default_chunk.vntype = cray_compute_knl")

@@ -13,6 +13,8 @@ from driving import Local, product
 
 INVENTORY = os.environ["PBS_TEST_INVENTORY"]
 BIN = Path(sys.executable).parent
+XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
+PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
 FAULTS = ("boot", "capmc", "node_reinit", "set_numa_cfg", "set_mcdram_cfg")
 
 
@@ -89,8 +91,12 @@ class Real(Local):
         job = self.until(lambda: (job := self.job(name)).get("comment") and job)
         return re.findall(r"[(+]([\w.-]+):", job.get("exec_vnode", ""))
 
+    def nodes(self, name):
+        """As `placed`, but a node that has a vnode for each segment stands once, without the segment."""
+        return list(dict.fromkeys(re.sub(r"(_\d+)_\d$", r"\1", vnode) for vnode in self.placed(name)))
+
     def run_job(self, arguments):
-        return self.placed(self.qsub(arguments))
+        return self.nodes(self.qsub(arguments))
 
     def end_jobs(self):
         self.until(
@@ -119,9 +125,13 @@ class Real(Local):
         self.until(lambda: "Server:" in self.sh("qstat -Bf"))
         self.until(lambda: self.hup_mom() or self.is_whole(), 90)
 
+    @property
+    def major(self):
+        return product("state.model").major_of(self.sh("qstat --version"))
+
     def is_whole(self):
         """Every vnode is back, and will be scheduled."""
-        needs_license = int(self.sh("qstat --version").split()[-1].split(".")[0]) >= 20
+        needs_license = self.major >= 20
         return all(
             values["state"] in ("free", "offline") and ("license" in values or not needs_license)
             for values in self.vnodes().values()

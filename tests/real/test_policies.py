@@ -1,14 +1,21 @@
+import json
 import re
+import shlex
 import time
 
 import pytest
+from real.complex import PHI, XEON
 
-XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
-PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
 FABRICS = {
     "fabrics": {"infiniband": {"nids": "40-44,47"}, "myrinet": {"nids": "8-11,20"}},
     "fabric_routing": {"default": True, "interval_seconds": 2},
 }
+
+
+@pytest.fixture
+def from_18(pbs):
+    if pbs.major < 18:
+        pytest.skip("it needs PBS 18.1 or later")
 
 
 def fill(pbs, arguments):
@@ -52,9 +59,10 @@ def test_strict_fence(pbs):
         "-l select=1:hbmem=1gb": PHI,
         "-l select=1:vntype=cray_compute_knl": {"cray1_47"},
         "-l select=1:host=cray1_41": {"cray1_41"},
-        "-l nodes=cray1_42": {"cray1_42"},
     }.items():
         assert set(fill(pbs, arguments)) == vnodes, arguments
+    # nodes= cannot name a node that has a vnode for each segment.
+    assert pbs.major < 18 or fill(pbs, "-l nodes=cray1_42") == ["cray1_42"]
     for first, then, vnodes in (
         ("1:aoe=quad_100", "1:ncpus=64", set()),
         ("1", "1:aoe=snc4_0:host=cray1_44", {"cray1_44"}),
@@ -62,12 +70,13 @@ def test_strict_fence(pbs):
         job = pbs.qsub(f"-h -l select={first}")
         assert not pbs.as_user(f"qalter -l select={then} {job}") + pbs.as_user(f"qrls {job}")
         pbs.qmgr("set server scheduling = true")
-        assert set(pbs.placed(job)) == vnodes
+        assert set(pbs.nodes(job)) == vnodes
     pbs.end_jobs()
     pbs.converge()
     assert set(fill(pbs, "-l select=1")) == XEON | PHI | {"login1"}
 
 
+@pytest.mark.usefixtures("from_18")
 def test_retire_vntype(pbs):
     queues = {"knl": {"default_chunk.vntype": "cray_compute_knl", "enabled": True, "started": True}}
     pbs.site(vnodes=[{"where": {"xeon_phi": True}, "resources": {"vntype": "cray_compute_knl"}}], queues=queues)
@@ -104,12 +113,14 @@ def test_a_job_that_names_a_fabric_runs_there(pbs):
         assert set() < set(fill(pbs, arguments if "nodes" in arguments else f"{arguments} -l place=scatter")) <= XEON, (
             arguments
         )
+    assert set(fill(pbs, "-l myrinet=true")) == XEON
     login, *compute = pbs.run_job("-l select=1:vntype=cray_login+2 -l place=scatter")
     assert login == "login1" and set(compute) <= PHI
     for queue in ("fabrics", "workq"):
         assert "fits no single fabric" in pbs.qsub(f"-q {queue} -l select=7 -l place=scatter")
 
 
+@pytest.mark.usefixtures("from_18")
 @pytest.mark.parametrize("queue", ["fabrics", "workq"])
 def test_a_job_that_names_none_takes_the_first_that_is_free(pbs, queue):
     def started(job):
@@ -126,6 +137,18 @@ def test_a_job_that_names_none_takes_the_first_that_is_free(pbs, queue):
     assert pbs.job(waiting)["job_state"] == "Q"
     pbs.sh(f"qdel {jobs[1]}")
     assert started(waiting) <= XEON
+
+
+@pytest.mark.usefixtures("from_18")
+def test_jobs_from_before_the_fabrics_get_one(pbs):
+    pbs.site()
+    jobs = [pbs.qsub(f"-h {request}") for request in ("-l select=4 -l place=scatter", "-l nodes=4")]
+    pbs.converge(**FABRICS)
+    pbs.as_user(f"qrls {' '.join(jobs)}")
+    pbs.qmgr("set server scheduling = true")
+    pbs.until(lambda: all(pbs.job(job).get("exec_vnode") for job in jobs))
+    first, second = (set(pbs.placed(job)) for job in jobs)
+    assert first <= PHI and second <= XEON
 
 
 @pytest.fixture
@@ -165,6 +188,41 @@ def test_switches(pbs, switch_log):
     pbs.sh(f"qdel -W force {job}")
     pbs.until(lambda: log()[5:] == ["start", "stop"])
     assert "only for members of root" in pbs.qsub("-l secret=true")
+
+
+def test_a_switch_leaves_the_jobs_variables_alone(pbs, switch_log):
+    directory, log = switch_log
+    pbs.sh(f"chmod 777 {directory}")
+    variables = r"""A='a\b' B='x,y' C='say "hi"' D="it's" E='end\' F='a=b c'"""
+    seen = []
+    for number, option in enumerate(("", "-l pubnet=true")):
+        output = f"{directory}/{number}"
+        qsub = f"{pbs.sh('echo $PBS_EXEC')}/bin/qsub -f -V -v G=1 -k oe {option}"
+        job = pbs.sh(f"echo 'env > {output}' | su {pbs.user} -c {shlex.quote(f'cd; {variables} {qsub}')}")
+        pbs.until(lambda job=job: not pbs.job(job))
+        seen.append(pbs.sh(f"grep '^[A-G]=' {output} | sort").splitlines())
+    assert "G=1" in seen[0] and seen[1] == seen[0]
+    pbs.until(lambda: log() == ["start", "stop"])
+    assert "a=b c" not in pbs.sh('cat "$PBS_HOME"/server_logs/*')
+
+
+def test_only_the_resource_turns_a_switch_on(pbs, switch_log):
+    _, log = switch_log
+    job = pbs.qsub(f"-v HPCOPS_SWITCHES={json.dumps({'pubnet': 'True'}).encode().hex()}", seconds=1)
+    pbs.until(lambda: not pbs.job(job))
+    assert log() == []
+    for first, then in (("vlan=1", "vlan=2"), ("pubnet=true", "pubnet=false"), ("mem=1mb", "vlan=3")):
+        job = pbs.qsub(f"-h -v KEPT=yes -l {first}", seconds=1)
+        assert not pbs.as_user(f"qalter -l {then} {job}")
+        assert "KEPT=yes" in pbs.sh(f"qstat -f {job} | tr -d '\\n\\t'")
+        pbs.as_user(f"qrls {job}")
+        pbs.qmgr("set server scheduling = true")
+        pbs.until(lambda job=job: not pbs.job(job))
+    pbs.until(lambda: log() == ["start 2", "stop 2", "start 3", "stop 3"])
+    pbs.qmgr("set queue workq resources_default.vlan = 7")
+    pbs.qsub("-J 1-2", seconds=1)
+    pbs.until(lambda: not pbs.sh("qselect") and log()[-1:] == ["stop 7"])
+    assert log().count("start 7") == 2
 
 
 def test_failing_switches(pbs, switch_log):

@@ -5,7 +5,7 @@ import re
 from pprint import pformat
 
 import pytest
-from sandboxes import RECORDINGS, Sandbox, recording
+from sandboxes import FRESH_INSTALLS, RECORDINGS, Sandbox, recording
 
 NOT_SIMULATED = {
     "print node": "the collection reads vnodes with pbsnodes",
@@ -64,9 +64,9 @@ def replay(box, name, entries):
     assert not differences, "\n".join(differences)
 
 
-@pytest.mark.parametrize("name", sorted(f"23.06.06/{path.name}" for path in (RECORDINGS / "23.06.06").glob("*.jsonl")))
+@pytest.mark.parametrize("name", FRESH_INSTALLS)
 def test_fresh_install(tmp_path, name):
-    box = Sandbox.recorded_machine(tmp_path)
+    box = Sandbox.recorded_machine(tmp_path, name.partition("/")[0])
     box.qmgr("set server flatuid = true", "set server job_history_enable = true")
     replay(box, name, recording(name))
 

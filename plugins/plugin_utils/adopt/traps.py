@@ -8,6 +8,7 @@ from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
 from ..hooks.render import BULK_HOOK
 from ..match.matcher import Matcher
 from ..read import layout
+from ..state.catalog import unset_first
 from ..state.model import AVAILABLE, State, has_state, is_stale, items
 from ..state.site_values import MOM_KNOWS_XEON_PHI, is_moms_resource, lacks_running_mode, site_values
 from ..upgrade.carry import FORGETS_OFFLINE
@@ -226,15 +227,16 @@ def _settings(have: State, wanted: Wanted) -> Iterator[Finding]:
             "qsub refuses every job that names none",
             "set default_queue",
         )
+    backwards = "LOW" if unset_first(have.major) == "HIGH" else "HIGH"
     if any(
-        each.value.upper().split()[:2] == ["HBMEM", "LOW"]
+        each.value.upper().split()[:2] == ["HBMEM", backwards]
         for each in have.sched_config.settings.get("node_sort_key", [])
     ):
         yield Finding(
             "sort_key",
             WARNING,
-            'node_sort_key has "hbmem LOW"',
-            "An unset value sorts as the largest, so Xeon Phi nodes are used first",
+            f'node_sort_key has "hbmem {backwards}"',
+            "This version then puts the nodes without hbmem last, so Xeon Phi nodes are used first",
             "use the sort_key fence",
         )
     if BULK_HOOK in have.hooks or have.unsignalled:

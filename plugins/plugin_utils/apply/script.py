@@ -61,6 +61,10 @@ def qmgr(commands: list[Command], seconds: float) -> Task:
     return Task([feeding(qmgr_input(commands), call, " || exit")], seconds)
 
 
+def qalter(number: int, arguments: list[str]) -> str:
+    return f'emit qalter-{number} limited "$PBS_EXEC"/bin/qalter {shlex.join(arguments)}\n'
+
+
 def _path(path: str) -> str:
     return shlex.quote(path) if path.startswith("/") else '"$PBS_HOME"/' + shlex.quote(path)
 

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ..errors import PbsError
-from ..plan.model import Command, FileWrite, Step, VnodeWrite
+from ..findings import some
+from ..plan.model import Command, FileWrite, JobWrite, Step, VnodeWrite, qalter_arguments
+from ..read import layout
+from ..read.listings import parse_blocks
 from ..read.live import LAST_WRITER, Server
-from ..state.model import State
+from ..state.model import State, Values
 from . import bulk, script
 from .script import Task
 
@@ -42,11 +45,25 @@ class Writer:
         tasks = [script.can_signal(step) for step in steps if isinstance(step, FileWrite) and step.sched]
         for kind, alike in groupby(steps, type):
             run = list(alike)
+            if isinstance(run[0], JobWrite):
+                self._run(tasks)
+                self._alter_jobs(run[0])
+                tasks = []
             if kind is VnodeWrite:
                 tasks += self._vnode_tasks([step for step in run if isinstance(step, VnodeWrite)])
             tasks += self._qmgr_tasks([step for step in run if isinstance(step, Command)])
             tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
         self._run(tasks)
+
+    def _alter_jobs(self, step: JobWrite) -> None:
+        def pending() -> dict[str, Values]:
+            return step.changes_of(parse_blocks(self.server.read(("jobs",))[layout.JOBS], "Job Id"))
+
+        calls = [script.qalter(number, arguments) for number, arguments in enumerate(qalter_arguments(pending()))]
+        problems = [reply.problem for reply in self.server.run(*calls).values() if reply.status] if calls else []
+        # A job that has meanwhile begun or ended is no failure.
+        if problems and (left := list(pending())):
+            raise PbsError(f"Jobs {some(left)} could not be altered; alter or delete them. {problems[0][:500]}")
 
     def _qmgr_tasks(self, commands: list[Command]) -> list[Task]:
         tasks, start, seconds = [], 0, 0.0

@@ -3,20 +3,23 @@
 from typing import Any
 
 from ..errors import PbsError
-from ..hooks.bodies.fence import LEGACY_VNTYPE, asks_for_xeon_phi
+from ..hooks.bodies.fence import LEGACY_VNTYPE, apply_fence, asks_for_others, asks_for_xeon_phi, xeon_phi_chunks
+from ..hooks.bodies.job_request import Request
+from ..state.catalog import JOB_WIDE_BOOLEANS_FROM, unset_first
 from ..state.model import AVAILABLE, VNTYPE, Resource, items, table
 from ..state.sched_config import Setting
 from ..want import fields
+from ..want.model import Wanted
 from .ledger import Ledger, lines_of, settings_of
 from .name_sets import name_set
 from .xeon_phi import XeonPhi
 
 SOURCE = "pbs_xeon_phi.fence"
-KINDS = ("none", "priority", "sort_key", "queue", "strict")
+CLOSED = ("queue", "strict")
+KINDS = ("none", "priority", "sort_key", *CLOSED)
 MARK = "xeon_phi"
+DEFAULT, _SELECT = f"default_chunk.{MARK}", "resources_default.select"
 LOW_PRIORITY = "-100"
-# An unset value sorts as the largest, so HIGH puts the nodes without hbmem first.
-_SORT_KEYS = {"priority": Setting("sort_priority HIGH"), "sort_key": Setting("hbmem HIGH")}
 
 
 def read_variables(given: dict[str, Any], installed: dict[str, Any]) -> dict[str, Any]:
@@ -35,19 +38,26 @@ def read_variables(given: dict[str, Any], installed: dict[str, Any]) -> dict[str
     return variables | ({"legacy_vntype": True} if legacy else {})
 
 
+def mark_table(wanted: Wanted, defaults: str) -> str:
+    """Where the mark goes for a default that asks for Xeon Phi. One in resources_default is job-wide."""
+    return defaults if wanted.have.major >= JOB_WIDE_BOOLEANS_FROM else "default_chunk"
+
+
 class Fence:
     def __init__(self, ledger: Ledger, variables: dict[str, Any], phi: XeonPhi) -> None:
         self.ledger, self.wanted, self.variables, self.phi = ledger, ledger.wanted, variables, phi
         self.kind = variables.get("fence") if phi.alps else None
         self.vnodes = [name for _, _, names in phi.nodes for name in names]
-        if self.kind in ("queue", "strict"):
+        if self.kind in CLOSED:
             ledger.define(SOURCE, Resource(MARK, "boolean", "h"))
 
     def want(self) -> dict[str, Any] | None:
         """Returns the settings of the submission hook, if it needs one."""
-        if self.kind in _SORT_KEYS:
-            self._want_used_last(_SORT_KEYS[self.kind])
-        return self._want_closed() if self.kind in ("queue", "strict") else None
+        if self.kind == "priority":
+            self._want_used_last(Setting("sort_priority HIGH"))
+        elif self.kind == "sort_key":
+            self._want_used_last(Setting(f"hbmem {unset_first(self.wanted.have.major)}"))
+        return self._want_closed() if self.kind in CLOSED else None
 
     def _want_used_last(self, key: Setting) -> None:
         ledger = self.ledger
@@ -67,21 +77,10 @@ class Fence:
             ledger.put("vnode", name, AVAILABLE + MARK, "True")
         if self.kind == "queue":
             ledger.queue(settings["queue"], {"queue_type": "Execution", "enabled": "True", "started": "True"})
-        opened = []
-        for name in wanted.queue_names():
-            values = wanted.queue(name)
-            for defaults in ("default_chunk", "resources_default"):
-                key = f"{defaults}.{MARK}"
-                is_named = (name, defaults) == (settings["queue"], "default_chunk")
-                if ledger.sites_value("queue", name, key) == "True":
-                    opened.append(name)
-                elif is_named or asks_for_xeon_phi(settings, table(values, defaults) | {MARK: ""}):
-                    ledger.put("queue", name, key, "True")
-                    opened.append(name)
-        by_default = ledger.sites_value("server", "", f"default_chunk.{MARK}") == "True"
-        if not by_default:
-            by_default = asks_for_xeon_phi(settings, table(wanted.server_values(), "default_chunk") | {MARK: ""})
-            ledger.put("server", "", f"default_chunk.{MARK}", str(by_default))
+        by_default = self._want_defaults("server", "", settings)
+        opened = [name for name in wanted.queue_names() if self._want_defaults("queue", name, settings, by_default)]
+        if ledger.sites_value("server", "", DEFAULT) != "True":
+            ledger.put("server", "", DEFAULT, "False")
         feeders = [
             name
             for name in wanted.queue_names()
@@ -91,6 +90,28 @@ class Fence:
             "has_open_queues": bool(opened) or by_default,
             "queues": sorted({*opened, *feeders}) if self.kind == "queue" else None,
         }
+
+    def _want_defaults(self, kind: str, name: str, settings: dict[str, Any], server_is_open: bool = False) -> bool:
+        """Lets in the chunks that ask by way of a queue's or the server's defaults. Returns whether any do."""
+        ledger, wanted = self.ledger, self.wanted
+        values = wanted.queue(name) if name else wanted.server_values()
+        is_open = False
+        for defaults in ("default_chunk", "resources_default"):
+            key, chunk = f"{mark_table(wanted, defaults)}.{MARK}", table(values, defaults) | {MARK: ""}
+            if ledger.sites_value(kind, name, key) == "True":
+                is_open = True
+            elif (name, defaults) == (settings["queue"], "default_chunk") or asks_for_xeon_phi(settings, chunk):
+                ledger.put(kind, name, key, "True")
+                is_open = True
+            elif server_is_open and not is_open and defaults == "default_chunk" and asks_for_others(settings, chunk):
+                ledger.put(kind, name, key, "False")
+        if select := ledger.sites_value(kind, name, _SELECT):
+            request = Request({"select": select}, name, [])
+            apply_fence(settings | {"queues": None, "has_open_queues": False}, request)
+            if request.changes:
+                ledger.put(kind, name, _SELECT, request.changes["select"])
+            is_open = is_open or bool(xeon_phi_chunks(settings, request))
+        return is_open
 
     def _settings(self) -> dict[str, Any]:
         wanted, alps, legacy = self.wanted, self.phi.alps, self.variables.get("legacy_vntype", False)

@@ -4,7 +4,6 @@ The record is the body of a hook without events. It therefore lives in PBS, and 
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from ..errors import PbsError
@@ -78,8 +77,6 @@ class Ledger:
             )
         if not found:
             self.wanted.define(WantedResource(resource, source))
-        elif missing := "".join(letter for letter in resource.flag if letter not in found.flag):
-            self.wanted.define(WantedResource(replace(found, flag=found.flag + missing), source))
         if not found or resource.name in self.old["resources"]:
             self.resources.append(resource.name)
         if resource.per_host and resource.name in self.resources:
@@ -135,8 +132,11 @@ class Ledger:
             self.entries[kind, name, key] = (before, text)
         self._want(kind, name, key, text)
 
-    def close(self, variables: dict[str, Any]) -> None:
-        """Want back what no policy claims any more, and want the record itself."""
+    def close(self, variables: dict[str, Any], owes_jobs: bool) -> None:
+        """Want back what no policy claims any more, and want the record itself.
+
+        `owes_jobs` stays on record until the run is through, so that one that is cut short still comes to the jobs.
+        """
         wanted = self.wanted
         dropped_resources = self.dropping()
         dropped_queues = [name for name in self.old["queues"] if name not in self.queues and name in self.have.queues]
@@ -163,7 +163,7 @@ class Ledger:
             )
             wanted.journal = (
                 POLICIES_HOOK,
-                WantedHook("the policies", body=self._body(variables or self.old["variables"], *all_so_far)),
+                WantedHook("the policies", body=self._body(variables or self.old["variables"], *all_so_far, owes_jobs)),
             )
             wanted.hooks[POLICIES_HOOK] = WantedHook("the policies", body=final, absent=not final)
 
@@ -188,7 +188,12 @@ class Ledger:
                 self._want(kind, name, key, before)
 
     def _body(
-        self, variables: dict[str, Any], resources: list[str], queues: list[str], entries: Entries
+        self,
+        variables: dict[str, Any],
+        resources: list[str],
+        queues: list[str],
+        entries: Entries,
+        owes_jobs: bool = False,
     ) -> bytes | None:
         alike: dict[tuple[str, str, str | None, str], list[str]] = {}
         for (kind, name, key), (before, ours) in entries.items():
@@ -202,5 +207,5 @@ class Ledger:
             "resources": sorted(set(resources)),
             "queues": sorted(set(queues)),
             "values": sorted(rows, key=str),
-        }
+        } | ({"owes_jobs": True} if owes_jobs else {})
         return render({"format": FORMAT} | record) if any(record.values()) else None

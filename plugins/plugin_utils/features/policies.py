@@ -5,16 +5,24 @@ from typing import Any
 from ..errors import PbsError
 from ..hooks.render import PREFIX, SUBMISSION_HOOK, render
 from ..read.source import Source
+from ..state.catalog import JOB_WIDE_BOOLEANS_FROM
 from ..state.model import table
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook
 from ..want.selection import AskAlps
 from . import fabrics, fence, switches
 from .ledger import Ledger
+from .waiting_jobs import WaitingJobs
 from .xeon_phi import XeonPhi
 
 MOVER_HOOK, SWITCH_HOOK = PREFIX + "fabric_mover", PREFIX + "job_switches"
 _PERIODIC_FROM = 18
+
+
+def _confining(variables: dict[str, Any]) -> set[str]:
+    """The policies that write into requests."""
+    is_closed = variables.get("xeon_phi", {}).get("fence") in fence.CLOSED
+    return ({"fence"} if is_closed else set()) | (variables.keys() & {"fabrics"})
 
 
 class Policies:
@@ -36,20 +44,30 @@ class Policies:
         self.switches = self.variables.get("job_switches", {})
         self.fence = fence.Fence(ledger, xeon_phi, phi)
         self.fabrics = fabrics.Fabrics(ledger, self.variables, ask_alps)
-        switches.define(ledger, self.switches)
+        self.relayed = switches.define(ledger, self.switches)
 
     def want(self) -> None:
         wanted, major = self.wanted, self.wanted.have.major
         settings: dict[str, Any] = {"fence": self.fence.want()}
         settings["fabrics"] = self.fabrics.want()
-        self.ledger.close(self.variables)
+        old = self.ledger.old
+        owes_jobs = any(settings.values()) and bool(
+            old.get("owes_jobs") or _confining(self.variables) - _confining(old["variables"])
+        )
+        self.ledger.close(self.variables, owes_jobs)
+        if owes_jobs:
+            self.ledger.source.add_workload(wanted.have)
+            WaitingJobs(settings).want(wanted)
         rules = {
             name: {key: switch[key] for key in ("type", "groups", "values")} for name, switch in self.switches.items()
         }
         is_needed = (
-            settings["fence"] or settings["fabrics"] or any(rule["groups"] or rule["values"] for rule in rules.values())
+            settings["fence"]
+            or settings["fabrics"]
+            or self.relayed
+            or any(rule["groups"] or rule["values"] for rule in rules.values())
         )
-        settings |= {"switches": rules} | (self._request_forms() if is_needed else {})
+        settings |= {"switches": rules, "relayed": self.relayed} | (self._request_forms() if is_needed else {})
         # Last but for PBS's own, so that it sees what the site's hooks made of a request.
         self._hook(
             SUBMISSION_HOOK,
@@ -75,7 +93,7 @@ class Policies:
         self._hook(
             SWITCH_HOOK,
             bool(self.switches),
-            {"switches": self.switches},
+            {"switches": self.switches, "relayed": self.relayed},
             "switches",
             {"event": events, "freq": "120", "alarm": str(alarm)},
         )
@@ -101,6 +119,8 @@ class Policies:
                 for name in names
                 if wanted.schema.resource(name).per_host and not set("ri") & set(wanted.schema.resource(name).flag)
             ),
+            "marks": [fence.MARK] * (self.fence.kind in fence.CLOSED) + list(self.fabrics.specs),
+            "job_wide_booleans": wanted.have.major >= JOB_WIDE_BOOLEANS_FROM,
             "default_requests": {name: request for name, request in requests.items() if request},
         }
 

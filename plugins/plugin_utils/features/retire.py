@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..hooks.bodies.fence import LEGACY_VNTYPE, apply_fence
-from ..hooks.bodies.job_request import Request
-from ..hooks.render import SUBMISSION_HOOK, installed_settings
+from ..hooks.bodies.fence import LEGACY_VNTYPE
+from ..hooks.render import SUBMISSION_HOOK, installed_settings, settings_in
 from ..ranges import fold_names
 from ..state.alps import Alps
 from ..state.model import VNTYPE, State, items
 from ..want.model import Changes, Wanted
+from .fence import MARK, mark_table
+from .waiting_jobs import WaitingJobs
 
 NEW_VNTYPE = "cray_compute_xeon_phi"
 
@@ -38,7 +39,7 @@ def want_defaults_converted(wanted: Wanted) -> None:
         changes: Changes = {}
         for table in ("default_chunk", "resources_default"):
             if values.get(f"{table}.vntype") == LEGACY_VNTYPE:
-                changes |= {f"{table}.xeon_phi": "True", f"{table}.vntype": "cray_compute"}
+                changes |= {f"{mark_table(wanted, table)}.{MARK}": "True", f"{table}.vntype": "cray_compute"}
         if f"vntype={LEGACY_VNTYPE}" in values.get("resources_default.select", ""):
             changes["resources_default.select"] = values["resources_default.select"].replace(
                 LEGACY_VNTYPE, "cray_compute:xeon_phi=True"
@@ -60,18 +61,7 @@ def want_vnodes_converted(wanted: Wanted, alps: Alps, add_vntype: bool) -> None:
             wanted.set_vnodes([name], {VNTYPE: ",".join(dict.fromkeys(vntypes + [NEW_VNTYPE] * add_vntype))})
 
 
-def job_conversions(have: State) -> dict[str, str]:
-    """A new select for each waiting job from before the fence. Altering it also gives it the fence's default."""
-    fence, selects = installed_settings(have, SUBMISSION_HOOK).get("fence"), {}
-    for name, job in have.jobs.items():
-        select = job.get("schedselect", "")
-        if (
-            job.get("job_state") in ("Q", "H", "W")
-            and select
-            and (LEGACY_VNTYPE in select or "xeon_phi=" not in select)
-        ):
-            request = Request({"select": job.get("Resource_List.select", select)}, job.get("queue", ""), [])
-            if fence:
-                apply_fence(fence, request)
-            selects[name] = request.changes.get("select", request.resources["select"])
-    return selects
+def want_jobs_converted(wanted: Wanted) -> None:
+    """A job without the fence's default would reach Xeon Phi nodes once they are cray_compute."""
+    settings = settings_in(wanted.hooks[SUBMISSION_HOOK].body or b"")
+    WaitingJobs(settings, lambda job: f"{MARK}=" not in job.get("schedselect", "")).want(wanted)

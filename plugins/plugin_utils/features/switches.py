@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from ..errors import PbsError, blame
+from ..state.catalog import MOM_FLAG_FROM
 from ..state.model import Resource, items
 from ..state.values import amount, spell
 from ..want import fields
@@ -62,9 +63,9 @@ def with_those_in_use(ledger: Ledger, variables: dict[str, Any]) -> dict[str, An
     return {"job_switches": switches} if switches else {}
 
 
-def define(ledger: Ledger, switches: dict[str, Any]) -> None:
+def define(ledger: Ledger, switches: dict[str, Any]) -> list[str]:
+    """Returns the switches of which PBS tells no MoM. No flag is added later, since PBS refuses that while jobs use one."""
+    flag = "m" if ledger.have.major >= MOM_FLAG_FROM else ""
     for name, switch in switches.items():
-        # From 19.1 a MoM is told only of resources with this flag.
-        ledger.define(
-            f"pbs_job_switches.{name}", Resource(name, switch["type"], "m" if ledger.have.major >= 19 else "")
-        )
+        ledger.define(f"pbs_job_switches.{name}", Resource(name, switch["type"], flag))
+    return [name for name in switches if "m" not in ledger.wanted.schema.resource(name).flag]

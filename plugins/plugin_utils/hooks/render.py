@@ -48,8 +48,11 @@ def render(settings: dict[str, Any], body: str = "") -> bytes:
 
 def installed_settings(have: State, name: str) -> dict[str, Any]:
     """The settings with which one of our hooks was installed; empty if it is not there."""
-    text = have.hooks[name].body.decode(errors="replace") if name in have.hooks else ""
-    block = text.partition(_BEGIN)[2].partition(_END)[0]
+    return settings_in(have.hooks[name].body if name in have.hooks else b"")
+
+
+def settings_in(body: bytes) -> dict[str, Any]:
+    block = body.decode(errors="replace").partition(_BEGIN)[2].partition(_END)[0]
     try:
         settings: dict[str, Any] = ast.literal_eval("{" + block + "}")
     except (SyntaxError, ValueError, TypeError):

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..hooks.bodies import job_request, policies
+from ..hooks.bodies import defaults as job_defaults
+from ..hooks.bodies import job_request, loose, policies
 from ..hooks.render import SUBMISSION_HOOK, installed_settings
 from ..state.model import State, Values, items, table
 from ..state.schema import Schema
@@ -52,7 +53,12 @@ class Admission:
             policies.apply_policies(self.policy, seen, True)
         except job_request.Refused as refusal:
             raise Refused(f"The site's policy refuses it: {refusal}.", "queue") from None
+        if loose.needs_select(self.policy, seen):
+            loose.give_select(self.policy, seen, job_defaults.defaults_for(seen, request.resources, self._attributes))
         return replace(request, queue=seen.queue).with_resources(seen.changes)
+
+    def _attributes(self, queue: str) -> Values:
+        return self.have.queues.get(queue, {}) if queue else self.have.server
 
     def _open_queue(self, name: str) -> Values:
         queue = self.have.queues.get(name)
@@ -87,14 +93,9 @@ class Admission:
     def in_queue(self, name: str, given: Values) -> Job:
         """The job with the defaults of this queue and of the server."""
         queue, server = self.have.queues[name], self.have.server
-        defaults = (
-            table(server, "resources_max")
-            | table(queue, "resources_max")
-            | table(server, "resources_default")
-            | table(queue, "resources_default")
-        )
-        loose = [each for each in given if self.schema.resource(each).per_host]
-        if "select" in given or "nodes" in given or loose:
+        defaults: Values = job_defaults.defaults_in(queue, server)
+        unchunked = [each for each in given if self.schema.resource(each).per_host]
+        if "select" in given or "nodes" in given or unchunked:
             defaults = {each: text for each, text in defaults.items() if each not in ("select", "nodes")}
         resources, warnings = defaults | given, []
         if "select" in resources:
@@ -104,7 +105,7 @@ class Admission:
             )
         elif "nodes" in resources:
             asked, place = self.spelling.nodes_chunks({"nodes": resources["nodes"]} | given), "scatter"
-            warnings = [f"-l {each} is ignored beside -l nodes" for each in loose if each not in ("ncpus", "mem")]
+            warnings = [f"-l {each} is ignored beside -l nodes" for each in unchunked if each not in ("ncpus", "mem")]
         else:
             per_host = {
                 each: text for each, text in resources.items() if (found := self.schema.find(each)) and found.per_host

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from ..state.catalog import unset_first
 from ..state.model import AVAILABLE, HOST, State, has_state, items
 from ..state.schema import Schema
 from ..state.values import amount, is_amount, meaning, spell, total
@@ -36,8 +37,11 @@ class Machine:
             each.value == "avoid_provision" for each in settings.get("provision_policy", [])[-1:]
         )
 
+    def is_listed(self, name: str) -> bool:
+        return name in self._placed or not self._knows_placed
+
     def is_placed(self, name: str) -> bool:
-        return name in self._placed or self.kind(name) == "boolean" or not self._knows_placed
+        return self.is_listed(name) or self.kind(name) == "boolean"
 
     def kind(self, name: str) -> str:
         return self.schema.kind_of("vnode", AVAILABLE + name)
@@ -58,7 +62,9 @@ class Machine:
                 ranks = {name: total("long", [self.have.vnodes[name].get("Priority")]) for name in names}
             elif is_amount(self.kind(key)):
                 amounts = self.amounts(key)
-                ranks = {name: amounts[name][1] if name in amounts else float("inf") for name in names}
+                is_largest = unset_first(self.have.major) == "HIGH" and self.schema.resource(key).consumable
+                unset = float("inf") if is_largest else 0.0
+                ranks = {name: amounts[name][1] if name in amounts else unset for name in names}
             else:
                 continue
             names.sort(key=ranks.__getitem__, reverse=direction.upper() == "HIGH")

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from ..hooks.bodies.job_request import is_true
 from ..hooks.render import PREFIX
 from ..state import catalog
-from ..state.model import State, Values, is_waiting, items, table
+from ..state.model import AVAILABLE, State, Values, is_waiting, items, table
 from ..state.schema import Schema
 from ..state.values import amount, is_amount, same
 from .admission import Admission
@@ -101,6 +102,12 @@ class Matcher:
     def _check_pools(self, job: Job) -> None:
         """What a queue or the server has to share among all jobs."""
         for owner, values in ((f"Queue {job.queue}", self.have.queues[job.queue]), ("The server", self.have.server)):
+            for name in self._job_wide_booleans(job):
+                if AVAILABLE + name not in values:
+                    raise Never(
+                        f"{owner} lacks {name}=True, which this PBS asks of it when a job has that outside a select.",
+                        name,
+                    )
             for name, has in table(values, "resources_available").items():
                 kind, asked = self.machine.kind(name), job.totals.get(name)
                 if asked is None or not self.machine.is_placed(name):
@@ -111,6 +118,18 @@ class Matcher:
                     else not (asked in items(has) or same(kind, asked, has))
                 ):
                     raise Never(f"{owner} has {name}={has}, and the job asks for {asked}.", name, instead=items(has))
+
+    def _job_wide_booleans(self, job: Job) -> list[str]:
+        """Those that the scheduler looks for on the queue and the server, where an unset one is False."""
+        if self.have.major >= catalog.JOB_WIDE_BOOLEANS_FROM:
+            return []
+        machine = self.machine
+        return [
+            name
+            for name, text in job.totals.items()
+            if machine.kind(name) == "boolean" and is_true(text) and name not in machine.unset_is_infinite
+            if machine.is_listed(name) or any(name in chunk.resources for chunk in job.chunks)
+        ]
 
     def warnings(self, job: Job) -> list[str]:
         asked = dict.fromkeys(

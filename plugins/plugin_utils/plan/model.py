@@ -1,10 +1,12 @@
 """A plan: the steps that turn what a complex has into what is wanted, each with its line for people."""
 
+import shlex
 from dataclasses import dataclass, field
 
 from ..ranges import fold_names
+from ..state.model import Values
 from ..state.values import LONGEST_TEXT, is_list
-from ..want.model import Changes
+from ..want.model import Changes, JobChanges
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,16 @@ class FileWrite:
     sched: str = ""
 
 
-Step = Command | VnodeWrite | FileWrite
+@dataclass(frozen=True)
+class JobWrite:
+    """Jobs come and go, so `changes_of` is asked again when its turn comes. `planned` is what it said to the planner."""
+
+    changes_of: JobChanges
+    planned: list[list[str]]
+
+
+Step = Command | VnodeWrite | FileWrite | JobWrite
+_JOBS_IN_A_CALL = 500
 
 
 @dataclass
@@ -49,14 +60,29 @@ class Plan:
         self.steps += [Command(step) if isinstance(step, str) else step for step in steps]
 
     def commands(self) -> list[str]:
-        """The qmgr commands, with a range in place of a command for each vnode."""
+        """The qmgr and qalter commands, with a range in place of a command for each vnode."""
         lines = []
         for step in self.steps:
             if isinstance(step, Command):
                 lines.append(step.line)
             elif isinstance(step, VnodeWrite):
                 lines += step.lines(fold_names(step.names))
+            elif isinstance(step, JobWrite):
+                lines += [shlex.join(["qalter", *arguments]) for arguments in step.planned]
         return lines
+
+
+def qalter_arguments(changes: dict[str, Values]) -> list[list[str]]:
+    """One call serves all the jobs that are given the same."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name, resources in changes.items():
+        options = tuple(word for resource, text in resources.items() for word in ("-l", f"{resource}={text}"))
+        alike.setdefault(options, []).append(name)
+    return [
+        [*options, *names[start : start + _JOBS_IN_A_CALL]]
+        for options, names in alike.items()
+        for start in range(0, len(names), _JOBS_IN_A_CALL)
+    ]
 
 
 def quoted(text: str) -> str:

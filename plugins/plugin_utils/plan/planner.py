@@ -2,7 +2,7 @@
 
 from ..hooks.render import BULK_HOOK
 from ..want.model import Wanted
-from . import hooks, queues, resources, sched_files, vnodes
+from . import hooks, jobs, queues, resources, sched_files, vnodes
 from .attributes import plan_attributes
 from .model import Plan
 
@@ -18,6 +18,7 @@ def make_plan(wanted: Wanted) -> Plan:
     sched_files.plan_files(plan, wanted)
     queues.plan_definitions(plan, wanted, wiped)
     hooks.plan_hooks(plan, wanted)
+    jobs.plan_jobs(plan, wanted)
     vnodes.plan_vnodes(plan, wanted, wiped)
     queues.plan_opening(plan, wanted)
     plan_attributes(plan, wanted, "server", "server", have.server, wanted.server, wiped)

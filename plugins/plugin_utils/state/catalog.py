@@ -5,7 +5,16 @@ from functools import cache
 from .model import Resource, Values
 
 NEWEST = "23.06.06"
+# Earlier schedulers compare a job-wide boolean with the queue's and the server's, and take an unset one for False.
+JOB_WIDE_BOOLEANS_FROM = 22
+# Earlier servers lack the flag m, and tell a MoM of none of a job's custom resources.
+MOM_FLAG_FROM = 20
 CUSTOM_TYPES = ("string", "string_array", "long", "size", "float", "boolean")
+
+
+def unset_first(major: int) -> str:
+    """The direction of a node_sort_key that puts first the vnodes on which a consumable resource is unset."""
+    return "HIGH" if major >= 20 else "LOW"
 
 
 def _rows(text: str, major: int) -> list[list[str]]:

@@ -1,14 +1,13 @@
 """The module pbs_retire_vntype."""
 
 import json
-import shlex
 from typing import Any
 
 from ..context import Context
 from ..errors import PbsError
 from ..features import retire
-from ..findings import some
 from ..hooks.bodies.fence import LEGACY_VNTYPE
+from ..state.model import State
 from ..state.site_values import MOM_KNOWS_XEON_PHI
 from ..upgrade.records import open_record
 from ..want.model import Wanted
@@ -36,42 +35,15 @@ def pbs_retire_vntype(context: Context) -> dict[str, Any]:
         retire.want_defaults_converted(wanted)
         retire.want_vnodes_converted(wanted, alps, options["add_vntype"])
 
-    # The vnodes change last: until then a job that asks for plain cray_compute cannot reach them.
+    def describe(have: State) -> Wanted:
+        wanted = context.site(everything).describe(have)
+        context.source.add_workload(have)
+        retire.want_jobs_converted(wanted)
+        return wanted
+
+    # The fence closes first, then the jobs change, and the vnodes last: until then plain cray_compute cannot reach them.
     with context.undoable() as undo:
         if not context.check:
             converger.converge(context.site(retire.want_defaults_converted).describe)
-        _convert_jobs(context)
-        converger.converge(context.site(everything).describe)
+        converger.converge(describe)
     return converger.result() | undo
-
-
-def _convert_jobs(context: Context) -> None:
-    converger = context.converger
-    have = converger.state()
-    context.source.add_workload(have)
-    selects = retire.job_conversions(have)
-    if running := [
-        name
-        for name, job in have.jobs.items()
-        if job.get("job_state") in ("R", "B") and LEGACY_VNTYPE in job.get("schedselect", "")
-    ]:
-        converger.done.notes.append(
-            f"Jobs {some(running)} have begun, and cannot be converted; if one is requeued, run this again"
-        )
-    if not selects:
-        return
-    converger.done.add(
-        f"~ jobs {some(list(selects))}: select",
-        *(f"qalter -l select={select} {name}" for name, select in selects.items()),
-    )
-    if not context.check:
-        calls = (
-            f'emit {shlex.quote(name)} limited "$PBS_EXEC"/bin/qalter -l {shlex.quote("select=" + select)} {shlex.quote(name)}\n'
-            for name, select in selects.items()
-        )
-        failed = [f"{name}: {reply.problem}" for name, reply in context.server.run(*calls).items() if reply.status]
-        if failed:
-            raise PbsError(
-                f"The vnodes keep {LEGACY_VNTYPE} for now, because some jobs could not be converted: {some(failed)}. Run again.",
-                changed=True,
-            )

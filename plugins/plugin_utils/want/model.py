@@ -1,14 +1,16 @@
 """What a complex should become: plain values, already checked and in PBS's spelling. None unsets."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from ..ranges import fold_names
-from ..state.model import Resource, State
+from ..state.model import Resource, State, Values
 from ..state.sched_config import Setting
 from ..state.schema import Schema
 
 Changes = dict[str, str | None]
+# From jobs by id to the resources that some of them are to be given.
+JobChanges = Callable[[dict[str, Values]], dict[str, Values]]
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Wanted:
     hooks: dict[str, WantedHook] = field(default_factory=dict)
     # A hook that records what is about to be done, and so is written before all else.
     journal: tuple[str, WantedHook] | None = None
+    job_changes: JobChanges | None = None
     notes: list[str] = field(default_factory=list)
     schema: Schema = field(init=False)
 

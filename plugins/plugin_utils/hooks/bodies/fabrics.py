@@ -1,8 +1,6 @@
 """Keeps each job on one fabric. A fabric is {"name", "names", "kinds"}; a kind is [number of hosts, their resources]."""
 
-import re
-
-from .job_request import Refused, in_set, is_true, number
+from .job_request import Refused, in_set, is_reservation, is_true, number
 
 ANY_FABRIC = "any_fabric"
 LOGIN = "login"
@@ -99,7 +97,7 @@ def apply_fabrics(settings, request, may_route):
     routed = request.queue == settings["routing_queue"]
     chunk_count = sum(request.chunks[index][0] for index in compute)
     # A reservation was kept to one fabric when it was made, and a single chunk cannot have two.
-    if not routed and request.queue not in fabrics and (chunk_count < 2 or re.match(r"[RSM]\d+$", request.queue)):
+    if not routed and request.queue not in fabrics and (chunk_count < 2 or is_reservation(request.queue)):
         return
     fitting = [
         name

@@ -34,7 +34,9 @@ def is_true(value):
 
 
 def number(value):
-    """Bytes for a size; None for what is no amount."""
+    """Bytes for a size and seconds for a time; None for what is no amount."""
+    if re.match(r"\d+(:\d+){1,2}$", str(value)):
+        return sum(int(part) * 60**power for power, part in enumerate(reversed(str(value).split(":"))))
     found = re.match(r"(\d+(?:\.\d*)?)([kmgtp]?)([bw]?)$", str(value).lower())
     return found and float(found.group(1)) * 1024 ** UNITS.index(found.group(2) or " ") * (
         8 if found.group(3) == "w" else 1
@@ -44,7 +46,8 @@ def number(value):
 def in_set(name, members):
     """Whether a vnode or host is one of `members`: {pattern with # for its last number: [[first, last], ...]}."""
     # A vnode's name may be its host's with a segment after it.
-    return is_member_of(name.lower(), members) or is_member_of(re.sub(r"_\d$", "", name.lower()), members)
+    name = name.lower()
+    return is_member_of(name, members) or is_member_of(re.sub(r"_\d$", "", name), members)
 
 
 def is_member_of(name, members):
@@ -55,8 +58,15 @@ def is_member_of(name, members):
     return bool(spans) and any(first <= int(found.group(2)) <= last for first, last in spans)
 
 
+def is_reservation(queue):
+    return bool(re.match(r"[RSM]\d+$", queue))
+
+
 class Request(object):
-    """`resources` is the job's Resource_List as text. `changes` collects what the policies add to it."""
+    """`resources` is the job's Resource_List as text. `changes` collects what the policies add to it; None unsets."""
+
+    # Whether the job may have Xeon Phi nodes in whatever queue it is, and whether its reservation has no others.
+    is_admitted = is_reserved_xeon_phi = False
 
     def __init__(self, resources, queue, host_resources):
         self.queue, self.resources, self.changes = queue, resources, {}

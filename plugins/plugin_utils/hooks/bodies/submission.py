@@ -2,17 +2,35 @@
 
 import pbs
 
-from .job_reading import queue_name, resources_of
-from .job_request import Refused
+from .defaults import defaults_for
+from .fence import enter_reservation, mark_after_qalter, xeon_phi_chunks
+from .job_reading import all_of, attributes_of, queue_name, resources_of
+from .job_request import Refused, Request, is_reservation
+from .loose import give_select, needs_select, replace_by_select
 from .policies import apply_policies, request_of
+from .switch_relay import RELAY, packed, relayed_text
 from .switch_rules import is_switched_on, switch_problem
 
 
 def write_changes(job, changes):
     for name, value in changes.items():
-        job.Resource_List[name] = (
-            pbs.select(value) if name == "select" else {"True": True, "False": False}.get(value, value)
-        )
+        if name in ("select", "place"):
+            job.Resource_List[name] = getattr(pbs, name)(value)
+        else:
+            job.Resource_List[name] = {"True": True, "False": False}.get(value, value)
+
+
+def request_in(settings, resources, queue):
+    request = request_of(settings, resources, queue)
+    reservation = settings["fence"] and is_reservation(queue) and pbs.server().resv(queue)
+    if reservation:
+        enter_reservation(settings["fence"], request, select_of(resources_of(settings, reservation)))
+    return request
+
+
+def select_of(resources):
+    """PBS keeps a select for every request, however it was spelled."""
+    return Request({"select": resources.get("select", "1")}, "", [])
 
 
 def check_switches(settings, resources, user):
@@ -22,14 +40,25 @@ def check_switches(settings, resources, user):
             raise Refused(problem)
 
 
+def relay(settings, job, resources):
+    """It also replaces what the user has put in the variable, as qsub -V does from within another job."""
+    values = dict((name, resources[name]) for name in settings["relayed"] if name in resources)
+    if values or relayed_text(job):
+        job.Variable_List[RELAY] = packed(values)
+
+
 def submitted(settings, event, job, queue):
     resources = resources_of(settings, job)
     check_switches(settings, resources, event.requestor)
-    request = request_of(settings, resources, queue)
+    request = request_in(settings, resources, queue)
     if apply_policies(settings, request, event.type == pbs.QUEUEJOB):
         pbs.logmsg(
             pbs.LOG_WARNING, "%s@%s still uses vntype=cray_compute_knl" % (event.requestor, event.requestor_host)
         )
+    if needs_select(settings, request):
+        give_select(settings, request, defaults_for(request, all_of(job.Resource_List), attributes_of))
+    if settings["relayed"] and queue:
+        relay(settings, job, dict(defaults_for(request, all_of(job.Resource_List), attributes_of), **resources))
     write_changes(job, request.changes)
     # A routing queue that is closed must still turn the job away.
     if request.queue != queue and pbs.server().queue(queue).enabled:
@@ -39,15 +68,36 @@ def submitted(settings, event, job, queue):
 def altered(settings, event):
     new, old = resources_of(settings, event.job), resources_of(settings, event.job_o)
     check_switches(settings, new, str(event.job_o.euser or event.requestor))
+    if settings["relayed"] and (
+        set(new) & set(settings["relayed"]) or relayed_text(event.job) != relayed_text(event.job_o)
+    ):
+        relay(settings, event.job, dict(old, **new))
     if not set(new) - set(settings["switches"]):
         return
-    # The job's own select holds what PBS made of its other spellings.
-    resources = dict((name, old[name]) for name in ("select", "place") if name in old)
-    if "nodes" in new or (set(new) & set(settings["host_resources"]) and "select" not in new):
+    fence, before = settings["fence"], select_of(old)
+    loose = dict((name, new[name]) for name in settings["host_resources"] if name in new)
+    if "nodes" in new or (loose and "nodes" in old and "select" not in new):
         resources = dict((name, value) for name, value in old.items() if name != "select")
+    elif loose and "select" not in new:
+        if len(before.chunks) > 1 or before.chunks[0][0] > 1:
+            return  # PBS refuses this itself
+        chunk = before.values(0)
+        resources = dict((name, chunk[name.lower()]) for name in settings["host_resources"] if name.lower() in chunk)
+    else:
+        resources = dict((name, old[name]) for name in ("select", "place") if name in old)
     resources.update(new)
-    request = request_of(settings, resources, queue_name(event.job_o.queue))
+    request = request_in(settings, resources, queue_name(event.job_o.queue))
+    if fence:
+        # Only a job from before the fence can already ask for Xeon Phi in a queue that may not.
+        request.is_admitted = request.is_admitted or bool(xeon_phi_chunks(fence, before))
+        mark = request.form == "loose" and mark_after_qalter(fence, request.values(0), loose)
+        if mark:
+            request.put(0, "xeon_phi", mark)
     apply_policies(settings, request, False)
+    # A chunk with a mark that the job lacks is from a select that we gave it, beside which PBS takes no such resource.
+    was_given_select = any(name.lower() in before.values(0) and name not in old for name in settings["marks"])
+    if needs_select(settings, request) or (request.form == "loose" and was_given_select):
+        replace_by_select(request, dict(request.chunks[0][1]))
     write_changes(event.job, request.changes)
 
 
@@ -55,7 +105,7 @@ def moved(settings, event):
     """PBS lets this event refuse, but not change, a job."""
     resources = resources_of(settings, event.job)
     resources.pop("nodes", None)
-    request = request_of(settings, resources, queue_name(event.job.queue))
+    request = request_in(settings, resources, queue_name(event.job.queue))
     apply_policies(settings, request, False)
     if "select" in request.changes:
         raise Refused("first run: qalter -l select=%s %s" % (request.changes["select"], event.job.id))

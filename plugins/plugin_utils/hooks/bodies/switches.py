@@ -9,6 +9,7 @@ import pbs
 
 from .command import Failure, run
 from .resource_values import value_of
+from .switch_relay import relayed_text, unpacked
 from .switch_rules import is_switched_on, switch_problem
 
 # A job that is just beginning may not be in the MoM's list yet.
@@ -63,10 +64,12 @@ def release(event, holders, leaving):
 
 def begin(settings, event):
     job, holders = event.job, None
+    relayed = unpacked(relayed_text(job)) if settings["relayed"] else {}
     for name, switch in sorted(settings["switches"].items()):
-        if not is_switched_on(switch, value_of(job.Resource_List, name)):
+        asked = relayed.get(name) if name in settings["relayed"] else value_of(job.Resource_List, name)
+        if not is_switched_on(switch, asked):
             continue
-        value = str(job.Resource_List[name]) if switch["type"] == "string" else "True"
+        value = str(asked) if switch["type"] == "string" else "True"
         holders = holders or Holders()
         try:
             problem = switch_problem(name, switch, str(job.euser), value)

@@ -29,6 +29,9 @@ class Values(dict):
             raise AttributeError("'pbs_resource' object has no attribute %r" % name)
         return
 
+    def __str__(self):
+        return ",".join("%s=%s" % pair for pair in self.items())
+
     def __setitem__(self, name, value):
         dict.__setitem__(self, name, value)
         outcome["writes"].append([self.owner, self.prefix + name, value])
@@ -40,7 +43,15 @@ class Record(object):
     def __init__(self, name, values):
         self.__dict__.update(values, name=name, id=name)
         self.__dict__["state"] = sum(STATES.get(flag, 0) for flag in values.get("state", "").split(","))
-        for table in ("resources_available", "resources_assigned", "Resource_List"):
+        for table in (
+            "resources_available",
+            "resources_assigned",
+            "Resource_List",
+            "Variable_List",
+            "resources_default",
+            "resources_max",
+            "resources_min",
+        ):
             self.__dict__[table] = Values(name, table + ".", values)
 
     def __getattr__(self, name):
@@ -51,9 +62,10 @@ class Record(object):
         outcome["writes"].append([self.name, name, value.name if isinstance(value, Record) else value])
 
 
-class Server(object):
+class Server(Record):
     def __init__(self):
-        self.default_queue = Record(given.get("default_queue", "workq"), {})
+        Record.__init__(self, "sdb", given.get("server", {}))
+        self.__dict__["default_queue"] = Record(given.get("default_queue", "workq"), {})
 
     def vnode(self, name):
         return Record(name, given["vnodes"][name]) if name in given.get("vnodes", {}) else None
@@ -62,7 +74,10 @@ class Server(object):
         return [self.vnode(name) for name in given["vnodes"]]
 
     def queue(self, name):
-        return Record(name, {"enabled": True})
+        return Record(name, given.get("queues", {}).get(name, {"enabled": True}))
+
+    def resv(self, name):
+        return Record(name, given["reservations"][name]) if name in given.get("reservations", {}) else None
 
     def jobs(self):
         return [Record(name, values) for name, values in given.get("jobs", {}).items()]

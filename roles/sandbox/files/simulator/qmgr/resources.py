@@ -28,7 +28,7 @@ def run(store: Store, command: Command, name: str) -> None:
     else:
         given = {key: value for key, _, value in command.items}
         new_kind, new_flag = given.get("type", kind), given.get("flag", flag)
-        _check(name, new_kind, new_flag)
+        _check(name, new_kind, new_flag, "hqnfirm" if store.major >= 20 else "hqnfir")
         if command.verb != "create":
             _refuse_if_requested(store, name)
         if "type" in given and command.verb != "create":
@@ -54,8 +54,8 @@ def _refuse_if_requested(store: Store, name: str) -> None:
             raise Refused(15174, "Resource busy on job")
 
 
-def _check(name: str, kind: str, flag: str) -> None:
-    if kind not in TYPES or set(flag) - set("hqnfmir"):
+def _check(name: str, kind: str, flag: str, letters: str) -> None:
+    if kind not in TYPES or set(flag) - set(letters):
         raise Refused(15014)
     if set(flag) & set("nfq") and kind in ("string", "string_array", "boolean"):
         raise Refused(

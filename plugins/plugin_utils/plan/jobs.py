@@ -1,0 +1,15 @@
+"""Plans changes to the requests of waiting jobs."""
+
+from ..findings import some
+from ..want.model import Wanted
+from .model import JobWrite, Plan, qalter_arguments
+
+
+def plan_jobs(plan: Plan, wanted: Wanted) -> None:
+    if not wanted.job_changes:
+        return
+    changes = wanted.job_changes(wanted.have.jobs)
+    # Until the earlier steps have installed the submission hook, more such jobs can arrive.
+    if changes or plan.steps:
+        step = JobWrite(wanted.job_changes, qalter_arguments(changes))
+        plan.add(f"~ jobs {some(list(changes))}: select" if changes else "", step)

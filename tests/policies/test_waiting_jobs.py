@@ -1,0 +1,90 @@
+"""Jobs that were submitted before a policy came."""
+
+import re
+
+import pytest
+from driving import Cut, PbsError
+
+STRICT = {"xeon_phi": {"fence": "strict"}}
+
+
+def selects(box):
+    return re.findall(r"Resource_List.select = (.*)", box.run("qstat", "-f").replace("\n\t", ""))
+
+
+@pytest.mark.parametrize("fence", ["strict", "queue"])
+def test_those_that_ask_for_xeon_phi_are_let_in(box, pbs, fence):
+    for select in ("4:aoe=quad_100", "1+2:hbmem=1gb", "4:aoe=quad_100", "2"):
+        box.run("qsub", "-l", f"select={select}")
+    box.run("qrun", box.run("qsub", "-l", "select=1:hbmem=2gb").strip())
+    before = selects(box)
+    planned = pbs.site(check=True, xeon_phi={"fence": fence})
+    assert "~ jobs 0.sdb, 1.sdb, 2.sdb: select" in planned["diff"] and selects(box) == before
+    done = pbs.converge(xeon_phi={"fence": fence})
+    assert done["diff"] == planned["diff"]
+    assert "qalter -l select=4:aoe=quad_100:xeon_phi=True 0.sdb 2.sdb" in done["commands"]
+    assert selects(box) == [select + ":xeon_phi=True" for select in before[:3]] + before[3:]
+    assert "Jobs 4.sdb have begun" in str(done["notes"])
+
+
+def test_each_is_pinned_to_one_fabric(box, pbs):
+    for select in ("4", "1", "1:host=cray1_9+1", "7"):
+        box.run("qsub", "-l", f"select={select}", "-l", "place=scatter")
+    notes = pbs.converge(fabrics={"ib": {"nids": "40-44,47"}, "myri": {"nids": "8-11,20"}})["notes"]
+    assert selects(box) == ["4:ib=True", "1", "1:host=cray1_9:myri=True+1:myri=True", "7"]
+    assert box.run("qstat", "-f").count("any_fabric = True") == 1
+    assert "Jobs 3.sdb fit no single fabric" in str(notes)
+
+
+def test_one_that_arrives_during_the_run_is_not_missed(box, pbs):
+    def submit_first(script):
+        if "claim" in script and not selects(box):
+            box.run("qsub", "-l", "select=1:hbmem=1gb")
+        return script
+
+    pbs.tamper = submit_first
+    pbs.site(**STRICT)
+    assert selects(box) == ["1:hbmem=1gb:xeon_phi=True"]
+
+
+def test_a_run_that_was_cut_short_still_comes_to_them(box, pbs):
+    def die(script):
+        if "/bin/qalter" in script:
+            raise Cut
+        return script
+
+    box.run("qsub", "-l", "select=1:hbmem=1gb")
+    pbs.tamper = die
+    with pytest.raises(Cut):
+        pbs.site(**STRICT)
+    pbs.tamper = lambda script: script
+    pbs.converge(**STRICT)
+    assert selects(box) == ["1:hbmem=1gb:xeon_phi=True"]
+
+
+def test_the_fence_stays_open_while_one_cannot_be_altered(box, pbs):
+    box.run("qsub", "-l", "select=1:hbmem=1gb")
+    pbs.tamper = lambda script: script.replace('"$PBS_EXEC"/bin/qalter', "false")
+    with pytest.raises(PbsError, match=r"Jobs 0\.sdb could not be altered"):
+        pbs.site(**STRICT)
+    assert "default_chunk.xeon_phi" not in box.qmgr("print server")
+
+
+def test_one_that_ends_meanwhile_is_no_failure(box, pbs):
+    job = box.run("qsub", "-l", "select=1:hbmem=1gb").strip()
+
+    def end_it(script):
+        if "/bin/qalter" in script:
+            box.run("qdel", job)
+        return script
+
+    pbs.tamper = end_it
+    pbs.converge(**STRICT)
+    assert "default_chunk.xeon_phi = False" in box.qmgr("print server")
+
+
+def test_a_run_with_nothing_to_change_reads_no_jobs(pbs):
+    pbs.site(**STRICT)
+    pbs.scripts.clear()
+    pbs.site(**STRICT)
+    assert pbs.scripts and not [script for script in pbs.scripts if "qstat -f" in script]
