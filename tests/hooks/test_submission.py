@@ -57,3 +57,14 @@ def test_qalter_and_qmove_are_no_way_round(python, body):
 def test_a_resource_that_is_not_defined_refuses_no_job(python, body):
     event = {"type": "queuejob", "requestor": "root"}
     assert run_hook(python, body, event=event, job=job(select="1"), undefined=["any_fabric", "accelerator"])["accepted"]
+
+
+def test_only_a_job_that_already_asks_for_xeon_phi_may_be_altered_outside_its_queue(box, pbs, python):
+    def alter(select):
+        body, old = installed(box, "hpcops_submission"), job("workq", select=select)
+        return outcome_of(python, body, "modifyjob", job(select="2:aoe=quad_100"), old)[0]
+
+    pbs.site(xeon_phi={"fence": "queue"})
+    assert alter("1:hbmem=1gb") == {"select": "2:aoe=quad_100:xeon_phi=True"}
+    for select in ("1", "1:vntype=cray_compute_knl"):
+        assert "submit with -q xeon_phi" in alter(select)

@@ -19,9 +19,13 @@ def asks_for_others(fence, chunk):
     return "host" in chunk or "vnode" in chunk or ("vntype" in chunk and chunk["vntype"] not in fence["shared_vntypes"])
 
 
+def is_legacy(fence, chunk):
+    return fence["legacy"] and chunk.get("vntype") == LEGACY_VNTYPE
+
+
 def xeon_phi_chunks(fence, request):
     chunks = [request.values(index) for index in request.indexes()]
-    return [chunk for chunk in chunks if asks_for_xeon_phi(fence, chunk) or chunk.get("vntype") == LEGACY_VNTYPE]
+    return [chunk for chunk in chunks if asks_for_xeon_phi(fence, chunk) or is_legacy(fence, chunk)]
 
 
 def enter_reservation(fence, request, reserved):
@@ -45,7 +49,7 @@ def apply_fence(fence, request):
     """Whether the request used the legacy vntype."""
     used_legacy = False
     for index in request.indexes():
-        if fence["legacy"] and request.values(index).get("vntype") == LEGACY_VNTYPE:
+        if is_legacy(fence, request.values(index)):
             used_legacy = request.put(index, "vntype", "cray_compute") and request.put(index, "xeon_phi", "True")
         chunk = request.values(index)
         if asks_for_xeon_phi(fence, chunk) or (request.is_reserved_xeon_phi and not asks_for_others(fence, chunk)):

@@ -115,3 +115,8 @@ class Request(object):
         else:
             self.changes[name] = value
         return True
+
+
+def select_of(resources):
+    """PBS keeps a select for every request, however it was spelled."""
+    return Request({"select": resources.get("select") or "1"}, "", [])

@@ -2,10 +2,11 @@
 
 import pbs
 
+from .alteration import renew_mark, resources_after, was_given_select
 from .defaults import defaults_for
-from .fence import enter_reservation, mark_after_qalter, xeon_phi_chunks
+from .fence import enter_reservation, xeon_phi_chunks
 from .job_reading import all_of, attributes_of, queue_name, resources_of
-from .job_request import Refused, Request, is_reservation
+from .job_request import Refused, is_reservation, select_of
 from .loose import give_select, needs_select, replace_by_select
 from .policies import apply_policies, request_of
 from .switch_relay import RELAY, packed, relayed_text
@@ -26,11 +27,6 @@ def request_in(settings, resources, queue):
     if reservation:
         enter_reservation(settings["fence"], request, select_of(resources_of(settings, reservation)))
     return request
-
-
-def select_of(resources):
-    """PBS keeps a select for every request, however it was spelled."""
-    return Request({"select": resources.get("select", "1")}, "", [])
 
 
 def check_switches(settings, resources, user):
@@ -72,31 +68,16 @@ def altered(settings, event):
         set(new) & set(settings["relayed"]) or relayed_text(event.job) != relayed_text(event.job_o)
     ):
         relay(settings, event.job, dict(old, **new))
-    if not set(new) - set(settings["switches"]):
+    resources = set(new) - set(settings["switches"]) and resources_after(settings, old, new)
+    if not resources:
         return
-    fence, before = settings["fence"], select_of(old)
-    loose = dict((name, new[name]) for name in settings["host_resources"] if name in new)
-    if "nodes" in new or (loose and "nodes" in old and "select" not in new):
-        resources = dict((name, value) for name, value in old.items() if name != "select")
-    elif loose and "select" not in new:
-        if len(before.chunks) > 1 or before.chunks[0][0] > 1:
-            return  # PBS refuses this itself
-        chunk = before.values(0)
-        resources = dict((name, chunk[name.lower()]) for name in settings["host_resources"] if name.lower() in chunk)
-    else:
-        resources = dict((name, old[name]) for name in ("select", "place") if name in old)
-    resources.update(new)
     request = request_in(settings, resources, queue_name(event.job_o.queue))
-    if fence:
-        # Only a job from before the fence can already ask for Xeon Phi in a queue that may not.
-        request.is_admitted = request.is_admitted or bool(xeon_phi_chunks(fence, before))
-        mark = request.form == "loose" and mark_after_qalter(fence, request.values(0), loose)
-        if mark:
-            request.put(0, "xeon_phi", mark)
+    # Only a job from before the fence can already ask for Xeon Phi in a queue that may not.
+    if settings["fence"] and xeon_phi_chunks(settings["fence"], select_of(old)):
+        request.is_admitted = True
+    renew_mark(settings, request, new)
     apply_policies(settings, request, False)
-    # A chunk with a mark that the job lacks is from a select that we gave it, beside which PBS takes no such resource.
-    was_given_select = any(name.lower() in before.values(0) and name not in old for name in settings["marks"])
-    if needs_select(settings, request) or (request.form == "loose" and was_given_select):
+    if needs_select(settings, request) or (request.form == "loose" and was_given_select(settings, old)):
         replace_by_select(request, dict(request.chunks[0][1]))
     write_changes(event.job, request.changes)
 
