@@ -107,3 +107,11 @@ def test_script(box, pbs, newline):
     (box.root / "job.sh").write_bytes(newline.join(lines))
     answer = pbs("pbs_request_info", script="job.sh", request="-q workq")
     assert (answer["verdict"], answer["chunks"][0]["select"]) == ("runs", "2:hbmem=1gb:ncpus=1")
+
+
+def test_a_string_is_held_to_its_limits(pbs):
+    """As a real 18.1.4 answered."""
+    limits = {"resources_min.tag": "f", "resources_max.tag": "m"}
+    pbs.site(resources={"tag": {"type": "string"}}, queues={"workq": limits})
+    verdicts = [pbs("pbs_request_info", request=f"-l tag={tag}")["verdict"] for tag in "agz"]
+    assert verdicts == ["refused", "runs", "refused"]

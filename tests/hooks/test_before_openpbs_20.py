@@ -8,6 +8,8 @@ from sandboxes import Sandbox
 QUEUES = {
     "workq": {"enabled": True},
     "route": {"enabled": True, "route_destinations": "closed,short,long"},
+    "by_group": {"enabled": True, "route_destinations": "staff,long"},
+    "staff": {"enabled": True, "acl_group_enable": True, "resources_max.mem": "4gb", "resources_default.vlan": "1"},
     "closed": {"enabled": False, "resources_default.ncpus": 2},
     "short": {"enabled": True, "resources_default.ncpus": 8, "resources_max.walltime": "00:10:00"},
     "long": {"enabled": True, "resources_max.mem": "4gb", "resources_default.vlan": "7"},
@@ -55,6 +57,16 @@ def test_a_job_without_a_select_gets_one_with_its_queues_defaults(writes, reques
 
 def test_a_plain_job_is_left_alone(writes):
     assert writes("queuejob", job(ncpus=2, vntype="cray_compute")) == {}
+
+
+def test_a_place_without_a_select_is_left_for_pbs_to_refuse(writes):
+    assert "place" not in writes("queuejob", job(hbmem="1gb", place="excl"))
+
+
+def test_where_an_access_list_decides_only_common_defaults_count(writes):
+    written = writes("queuejob", job("by_group", hbmem="1gb"))
+    assert written["select"] == "1:hbmem=1gb:mem=4gb:ncpus=1:xeon_phi=True"
+    assert "Variable_List.HPCOPS_SWITCHES" not in written
 
 
 def test_qalter_works_on_the_select_that_was_given(writes):

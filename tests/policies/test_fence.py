@@ -70,6 +70,23 @@ def test_defaults_that_ask_for_xeon_phi(box, pbs, reach, default):
     assert box.configuration() == before
 
 
+def test_a_limit_is_a_default_too(pbs, reach):
+    pbs.converge(xeon_phi={"fence": "strict"}, queues={"workq": {"resources_max.hbmem": "16gb"}})
+    assert (reach("ncpus=1"), reach("select=1:vntype=cray_compute")) == (PHI, XEON)
+
+
+def test_the_sites_own_values_outlast_a_task_that_does_not_name_them(box, pbs):
+    for count in (2, 4):
+        pbs.converge(xeon_phi={"fence": "strict"}, queues={"workq": {"resources_default.select": f"{count}:hbmem=1gb"}})
+    assert not pbs("pbs_config")["changed"]
+    pbs.converge(xeon_phi={"fence": "sort_key"}, sched_config={"node_sort_key": "ncpus LOW"})
+    assert not pbs("pbs_config")["changed"]
+    pbs.converge()
+    info = pbs("pbs_info")
+    assert info["queues"]["workq"]["resources_default"] == {"select": "4:hbmem=1gb"}
+    assert info["sched_config"]["node_sort_key"] == "ncpus LOW"
+
+
 @pytest.mark.parametrize("version", VERSIONS[2:])
 def test_a_queue_for_others_where_the_servers_default_is_xeon_phi(pbs, reach):
     queues = {"login": {"enabled": True, "started": True, "default_chunk.vntype": "cray_login"}}

@@ -19,7 +19,7 @@ def test_those_that_ask_for_xeon_phi_are_let_in(box, pbs, fence):
     box.run("qrun", box.run("qsub", "-l", "select=1:hbmem=2gb").strip())
     before = selects(box)
     planned = pbs.site(check=True, xeon_phi={"fence": fence})
-    assert "~ jobs 0.sdb, 1.sdb, 2.sdb: select" in planned["diff"] and selects(box) == before
+    assert "~ jobs 0.sdb, 1.sdb, 2.sdb: request" in planned["diff"] and selects(box) == before
     done = pbs.converge(xeon_phi={"fence": fence})
     assert done["diff"] == planned["diff"]
     assert "qalter -l select=4:aoe=quad_100:xeon_phi=True 0.sdb 2.sdb" in done["commands"]
@@ -34,6 +34,21 @@ def test_each_is_pinned_to_one_fabric(box, pbs):
     assert selects(box) == ["4:ib=True", "1", "1:host=cray1_9:myri=True+1:myri=True", "7"]
     assert box.run("qstat", "-f").count("any_fabric = True") == 1
     assert "Jobs 3.sdb fit no single fabric" in str(notes)
+
+
+def test_one_that_fits_no_fabric_is_still_let_in(box, pbs):
+    box.run("qsub", "-l", "select=6:hbmem=1gb", "-l", "place=scatter")
+    notes = pbs.converge(**STRICT, fabrics={"a": {"nids": "40-42"}, "b": {"nids": "43-44,47"}})["notes"]
+    assert selects(box) == ["6:hbmem=1gb:xeon_phi=True"] and "fit no single fabric" in str(notes)
+
+
+def test_retiring_under_fabrics_finds_each_job_its_fabric(box, pbs):
+    box.qmgr(
+        "set node cray1_40,cray1_41,cray1_42,cray1_43,cray1_44,cray1_47 resources_available.vntype = cray_compute_knl"
+    )
+    box.run("qsub", "-l", "select=2:vntype=cray_compute_knl")
+    notes = pbs("pbs_retire_vntype", fabrics={"a": {"nids": "8-11"}, "b": {"nids": "40-44"}})["notes"]
+    assert selects(box) == ["2:vntype=cray_compute:xeon_phi=True:b=True"] and "fit no" not in str(notes)
 
 
 def test_one_that_arrives_during_the_run_is_not_missed(box, pbs):
@@ -62,12 +77,12 @@ def test_a_run_that_was_cut_short_still_comes_to_them(box, pbs):
     assert selects(box) == ["1:hbmem=1gb:xeon_phi=True"]
 
 
-def test_the_fence_stays_open_while_one_cannot_be_altered(box, pbs):
+def test_one_that_cannot_be_altered_holds_up_no_other_job(box, pbs, reach):
     box.run("qsub", "-l", "select=1:hbmem=1gb")
     pbs.tamper = lambda script: script.replace('"$PBS_EXEC"/bin/qalter', "false")
     with pytest.raises(PbsError, match=r"Jobs 0\.sdb could not be altered"):
         pbs.site(**STRICT)
-    assert "default_chunk.xeon_phi" not in box.qmgr("print server")
+    assert (reach("select=1:hbmem=1gb"), reach("vntype=cray_compute")) == ("40 41 42 43 44 47", "8 9 10 11 20")
 
 
 def test_one_that_ends_meanwhile_is_no_failure(box, pbs):

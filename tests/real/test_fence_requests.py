@@ -55,6 +55,21 @@ def test_a_request_without_a_select_keeps_its_defaults(pbs):
     assert seen[1] == seen[0]
 
 
+def test_behind_an_access_list_it_gets_no_other_queues_defaults(pbs):
+    staff = {"acl_user_enable": True, "acl_users": ["root"], "resources_default": {"ncpus": 8, "mem": "1gb"}}
+    queues = {"staff": OPEN | staff, "all": OPEN | {"resources_default.mem": "1gb"}}
+    pbs.converge(**STRICT, queues=queues | {"route": OPEN | {"route_destinations": ["staff", "all"]}})
+    queue, chunk, _ = request_of(pbs, pbs.qsub("-q route -l hbmem=1gb"))
+    assert (queue, chunk) == ("all", {"1", "hbmem=1gb", "mem=1gb", "ncpus=1"})
+
+
+def test_a_job_from_before_the_fence_that_fits_no_fabric_is_let_in(pbs):
+    pbs.site()
+    job = pbs.qsub("-h -l select=6:hbmem=1gb -l place=scatter")
+    pbs.converge(**STRICT, fabrics={"one": {"nids": "40-42"}, "two": {"nids": "43-44,47"}})
+    assert hosts(pbs, job) == PHI
+
+
 def test_every_spelling_runs(pbs):
     queues = {
         "by_default": OPEN | {"resources_default.hbmem": "1gb"},
@@ -123,15 +138,19 @@ def test_jobs_from_before_the_fence_outlast_a_restart(pbs, fence):
 
 
 @pytest.mark.parametrize("request_", ["hbmem=1gb", "select=1:vntype=cray_login+1:hbmem=1gb"])
-def test_a_plain_job_runs_in_a_reservation_of_xeon_phi(pbs, request_):
-    pbs.converge(**STRICT)
+@pytest.mark.parametrize("fence_first", [True, False])
+def test_a_plain_job_runs_in_a_reservation_of_xeon_phi(pbs, request_, fence_first):
+    pbs.converge(**STRICT if fence_first else {})
     start = time.strftime("%Y%m%d%H%M.%S", time.localtime(time.time() + 8))
     said = pbs.as_user(f"pbs_rsub -R {start} -D 600 -I 5 -l {request_}")
     queue = said.partition(".")[0]
     try:
         assert said.endswith(" CONFIRMED")
+        job = pbs.qsub(f"-h -q {queue} -l select=1")
+        pbs.converge(**STRICT)
+        assert not pbs.as_user(f"qalter -l walltime=60 {job}")
         pbs.until(lambda: "RESV_RUNNING" in pbs.sh(f"pbs_rstat -f {queue}"))
-        assert hosts(pbs, pbs.qsub(f"-q {queue} -l select=1")) <= PHI
+        assert hosts(pbs, job) <= PHI
     finally:
         pbs.sh(f"pbs_rdel {queue}")
         pbs.until(lambda: not pbs.sh("pbs_rstat"))

@@ -17,6 +17,7 @@ from . import bulk, script
 from .script import Task
 
 _SECONDS_BETWEEN_REPORTS = 15
+_JOBS_WORTH_A_WORD = 500
 
 
 def duration(seconds: float) -> str:
@@ -59,7 +60,12 @@ class Writer:
         def pending() -> dict[str, Values]:
             return step.changes_of(parse_blocks(self.server.read(("jobs",))[layout.JOBS], "Job Id"))
 
-        calls = [script.qalter(number, arguments) for number, arguments in enumerate(qalter_arguments(pending()))]
+        changes = pending()
+        if len(changes) > _JOBS_WORTH_A_WORD:
+            self.say(
+                f"Altering {len(changes):,} waiting jobs, which can take a minute for each 500. It is safe to interrupt."
+            )
+        calls = [script.qalter(number, arguments) for number, arguments in enumerate(qalter_arguments(changes))]
         problems = [reply.problem for reply in self.server.run(*calls).values() if reply.status] if calls else []
         # A job that has meanwhile begun or ended is no failure.
         if problems and (left := list(pending())):

@@ -97,7 +97,10 @@ class Fence:
         values = wanted.queue(name) if name else wanted.server_values()
         is_open = False
         for defaults in ("default_chunk", "resources_default"):
-            key, chunk = f"{mark_table(wanted, defaults)}.{MARK}", table(values, defaults) | {MARK: ""}
+            key = f"{mark_table(wanted, defaults)}.{MARK}"
+            # To a job without a select, a limit is a default too. It must not open the chunks of a select.
+            limits = table(values, "resources_max") if key != DEFAULT else {}
+            chunk = limits | table(values, defaults) | {MARK: ""}
             if ledger.sites_value(kind, name, key) == "True":
                 is_open = True
             elif (name, defaults) == (settings["queue"], "default_chunk") or asks_for_xeon_phi(settings, chunk):

@@ -128,6 +128,10 @@ class Ledger:
 
     def put(self, kind: str, name: str, key: str, text: str) -> None:
         before = self._before(kind, name, key)
+        if (kind, name, key) in self.entries:
+            before = self.entries[kind, name, key][0]
+        elif self._is_named(kind, name, key) and (sites := self.sites_value(kind, name, key)) != text:
+            before = sites
         if before != text:
             self.entries[kind, name, key] = (before, text)
         self._want(kind, name, key, text)

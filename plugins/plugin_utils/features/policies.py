@@ -55,9 +55,6 @@ class Policies:
             old.get("owes_jobs") or _confining(self.variables) - _confining(old["variables"])
         )
         self.ledger.close(self.variables, owes_jobs)
-        if owes_jobs:
-            self.ledger.source.add_workload(wanted.have)
-            WaitingJobs(settings).want(wanted)
         rules = {
             name: {key: switch[key] for key in ("type", "groups", "values")} for name, switch in self.switches.items()
         }
@@ -68,6 +65,9 @@ class Policies:
             or any(rule["groups"] or rule["values"] for rule in rules.values())
         )
         settings |= {"switches": rules, "relayed": self.relayed} | (self._request_forms() if is_needed else {})
+        if owes_jobs:
+            self.ledger.source.add_workload(wanted.have)
+            WaitingJobs(settings, wanted).want()
         # Last but for PBS's own, so that it sees what the site's hooks made of a request.
         self._hook(
             SUBMISSION_HOOK,

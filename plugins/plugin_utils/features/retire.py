@@ -64,4 +64,4 @@ def want_vnodes_converted(wanted: Wanted, alps: Alps, add_vntype: bool) -> None:
 def want_jobs_converted(wanted: Wanted) -> None:
     """A job without the fence's default would reach Xeon Phi nodes once they are cray_compute."""
     settings = settings_in(wanted.hooks[SUBMISSION_HOOK].body or b"")
-    WaitingJobs(settings, lambda job: f"{MARK}=" not in job.get("schedselect", "")).want(wanted)
+    WaitingJobs(settings, wanted, lambda job: f"{MARK}=" not in job.get("schedselect", "")).want()

@@ -15,6 +15,13 @@ from .request import Request, from_arguments
 from .spelling import Spelling
 
 
+def _excess(kind: str, asked: str, limit: str) -> float:
+    """PBS holds a string to its limits by the alphabet, and sites route by that."""
+    if kind == "string":
+        return (asked > limit) - (asked < limit)
+    return amount(kind, asked) - amount(kind, limit) if is_amount(kind) else 0
+
+
 @dataclass
 class Admission:
     have: State
@@ -148,7 +155,7 @@ class Admission:
         for word, sign, limits in (("at most", 1, most), ("at least", -1, least)):
             for name, (owner, limit) in limits.items():
                 kind, asked = self.schema.kind_of("queue", f"resources_max.{name}"), job.totals.get(name)
-                if asked and is_amount(kind) and sign * (amount(kind, asked) - amount(kind, limit)) > 0:
+                if asked and sign * _excess(kind, asked, limit) > 0:
                     raise Refused(
                         f"The job asks for {name}={asked} in all, and {owner} allows {word} {limit}.",
                         name,

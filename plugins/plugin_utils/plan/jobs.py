@@ -12,4 +12,4 @@ def plan_jobs(plan: Plan, wanted: Wanted) -> None:
     # Until the earlier steps have installed the submission hook, more such jobs can arrive.
     if changes or plan.steps:
         step = JobWrite(wanted.job_changes, qalter_arguments(changes))
-        plan.add(f"~ jobs {some(list(changes))}: select" if changes else "", step)
+        plan.add(f"~ jobs {some(list(changes))}: request" if changes else "", step)

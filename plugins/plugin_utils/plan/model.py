@@ -46,7 +46,8 @@ class JobWrite:
 
 
 Step = Command | VnodeWrite | FileWrite | JobWrite
-_JOBS_IN_A_CALL = 500
+# Few enough for one pbs_timeout: qalter connects anew for each job, and OpenPBS 23 takes 500 connections a minute.
+_JOBS_IN_A_CALL = 200
 
 
 @dataclass

@@ -7,7 +7,7 @@ from ..context import Context
 from ..errors import PbsError
 from ..features import retire
 from ..hooks.bodies.fence import LEGACY_VNTYPE
-from ..state.model import State
+from ..state.model import VNTYPE, State
 from ..state.site_values import MOM_KNOWS_XEON_PHI
 from ..upgrade.records import open_record
 from ..want.model import Wanted
@@ -35,15 +35,21 @@ def pbs_retire_vntype(context: Context) -> dict[str, Any]:
         retire.want_defaults_converted(wanted)
         retire.want_vnodes_converted(wanted, alps, options["add_vntype"])
 
-    def describe(have: State) -> Wanted:
+    def with_jobs(have: State) -> Wanted:
         wanted = context.site(everything).describe(have)
         context.source.add_workload(have)
         retire.want_jobs_converted(wanted)
         return wanted
 
-    # The fence closes first, then the jobs change, and the vnodes last: until then plain cray_compute cannot reach them.
+    def but_for_vntypes(have: State) -> Wanted:
+        wanted = with_jobs(have)
+        for values in wanted.vnodes.values():
+            values.pop(VNTYPE, None)
+        return wanted
+
+    # The vntypes change last: until then a job that asks for plain cray_compute cannot reach Xeon Phi nodes.
     with context.undoable() as undo:
         if not context.check:
-            converger.converge(context.site(retire.want_defaults_converted).describe)
-        converger.converge(describe)
+            converger.converge(but_for_vntypes)
+        converger.converge(with_jobs if context.check else context.site(everything).describe)
     return converger.result() | undo

@@ -9,7 +9,7 @@ def loose_part(settings, resources):
 
 
 def resources_after(settings, old, new):
-    """None if PBS will refuse the change by itself."""
+    """None for host resources beside a select of several chunks, which PBS refuses or ignores."""
     loose = {} if "select" in new else loose_part(settings, new)
     if "nodes" in new or (loose and "nodes" in old):
         kept = dict((name, value) for name, value in old.items() if name != "select")

@@ -2,6 +2,9 @@
 
 from .job_request import number
 
+# What else than its limits can turn a job away from a queue.
+GATES = ("acl_user_enable", "acl_group_enable", "acl_host_enable", "max_queuable", "max_queued", "max_queued_res")
+
 
 def table(values, name):
     return dict((key.partition(".")[2], text) for key, text in values.items() if key.startswith(name + "."))
@@ -30,24 +33,27 @@ def defaults_in(queue, server):
     return defaults
 
 
-def destination(look_up, server, name, asked, passed=()):
-    """The attributes of the execution queue in which the job will end up, judged by limits alone."""
+def destinations(look_up, server, name, asked, passed=()):
+    """The attributes of each execution queue whose limits admit the job, and whether nothing else can keep it out."""
     queue = look_up(name)
     if not takes(queue, dict(defaults_in(queue, server), **asked)):
-        return None
+        return
+    is_sure = not passed or not any(queue.get(gate, "False") != "False" for gate in GATES)
     if not queue.get("route_destinations"):
-        return queue
+        yield queue, is_sure
+        return
     for other in queue["route_destinations"].split(","):
-        found = (
-            other not in passed and "@" not in other and destination(look_up, server, other, asked, passed + (name,))
-        )
-        if found:
-            return found
-    return None
+        if other not in passed and "@" not in other:
+            for found, is_found_sure in destinations(look_up, server, other, asked, passed + (name,)):
+                yield found, is_sure and is_found_sure
 
 
 def defaults_for(request, asked, look_up):
-    """`asked` is all of the job's Resource_List, on which its routing depends."""
+    """Those on which all the queues agree that routing may choose. `asked` is all of the job's Resource_List."""
     server, totals = look_up(""), dict(asked, nodect=str(sum(count for count, _ in request.chunks)))
-    queue = request.queue and destination(look_up, server, request.queue, totals)
-    return defaults_in(queue or {}, server)
+    choices = []
+    for queue, is_sure in destinations(look_up, server, request.queue, totals) if request.queue else ():
+        choices.append(set(defaults_in(queue, server).items()))
+        if is_sure:
+            break
+    return dict(set.intersection(*choices)) if choices else defaults_in({}, server)

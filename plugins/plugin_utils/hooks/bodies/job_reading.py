@@ -4,6 +4,7 @@ import re
 
 import pbs
 
+from .defaults import GATES
 from .resource_values import value_of
 
 
@@ -35,6 +36,7 @@ def attributes_of(name):
     values = {}
     if name:
         values = {"enabled": str(bool(owner.enabled)), "route_destinations": str(owner.route_destinations or "")}
+        values.update((gate, "True") for gate in GATES if str(getattr(owner, gate) or "") not in ("", "0", "False"))
     for attribute in ("resources_default", "resources_max") + (("resources_min",) if name else ()):
         values.update((attribute + "." + key, text) for key, text in all_of(getattr(owner, attribute)).items())
     return values

@@ -17,7 +17,8 @@ def replace_by_select(request, chunk):
 
 
 def needs_select(settings, request):
-    if request.form != "loose" or settings["job_wide_booleans"]:
+    # PBS refuses a place without a select, and still should.
+    if request.form != "loose" or settings["job_wide_booleans"] or "place" in request.resources:
         return False
     return any(is_true(request.values(0).get(name.lower())) for name in settings["marks"])
 

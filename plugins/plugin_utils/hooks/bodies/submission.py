@@ -4,7 +4,7 @@ import pbs
 
 from .alteration import renew_mark, resources_after, was_given_select
 from .defaults import defaults_for
-from .fence import enter_reservation, xeon_phi_chunks
+from .fence import apply_fence, enter_reservation, xeon_phi_chunks
 from .job_reading import all_of, attributes_of, queue_name, resources_of
 from .job_request import Refused, is_reservation, select_of
 from .loose import give_select, needs_select, replace_by_select
@@ -61,6 +61,17 @@ def submitted(settings, event, job, queue):
         job.queue = pbs.server().queue(request.queue)
 
 
+def is_only_let_in(settings, old, new, queue):
+    """Whether this is how a job from before the fence is brought under it, which one that fits no fabric needs too."""
+    if not settings["fence"]:
+        return False
+    spelling = "nodes" if "nodes" in old else "select"
+    request = request_in(settings, {spelling: old.get(spelling, "1")}, queue)
+    request.is_admitted = True
+    apply_fence(settings["fence"], request)
+    return request.changes == new
+
+
 def altered(settings, event):
     new, old = resources_of(settings, event.job), resources_of(settings, event.job_o)
     check_switches(settings, new, str(event.job_o.euser or event.requestor))
@@ -75,6 +86,8 @@ def altered(settings, event):
     # Only a job from before the fence can already ask for Xeon Phi in a queue that may not.
     if settings["fence"] and xeon_phi_chunks(settings["fence"], select_of(old)):
         request.is_admitted = True
+    if is_only_let_in(settings, old, new, request.queue):
+        return
     renew_mark(settings, request, new)
     apply_policies(settings, request, False)
     if needs_select(settings, request) or (request.form == "loose" and was_given_select(settings, old)):
