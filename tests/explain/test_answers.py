@@ -109,6 +109,11 @@ def test_script(box, pbs, newline):
     assert (answer["verdict"], answer["chunks"][0]["select"]) == ("runs", "2:hbmem=1gb:ncpus=1")
 
 
+def test_a_reservations_queue_is_not_called_unknown(pbs):
+    with pytest.raises(PbsError, match="R101 is the queue of a reservation"):
+        pbs("pbs_request_info", request="-q R101")
+
+
 def test_a_string_is_held_to_its_limits(pbs):
     """As a real 18.1.4 answered."""
     limits = {"resources_min.tag": "f", "resources_max.tag": "m"}

@@ -77,11 +77,13 @@ def test_qalter_works_on_the_select_that_was_given(writes):
 
 
 def test_a_job_follows_its_reservation(writes):
-    def select_in(reserved):
-        return writes("queuejob", job("R5", select="2"), reservations={"R5": job(select=reserved)}).get("select")
+    def select_in(vnodes, **resources):
+        reservation = job(hbmem="1gb") | {"resv_nodes": "+".join(f"({name}:ncpus=1)" for name in vnodes)}
+        return writes("queuejob", job("R5", **resources), reservations={"R5": reservation}).get("select")
 
-    assert select_in("1:vntype=cray_login+2:aoe=quad_100:xeon_phi=True") == "2:xeon_phi=True"
-    assert select_in("2:vntype=cray_compute+2:aoe=quad_100:xeon_phi=True") is None
+    assert select_in(["login1", "cray1_40"], select="2") == "2:xeon_phi=True"
+    assert select_in(["cray1_8", "cray1_40"], select="2") is None
+    assert select_in(["cray1_8", "cray1_40"], ncpus=2) == "1:ncpus=2:xeon_phi=True"
 
 
 def test_a_switch_reaches_the_mom(box, python, writes):
@@ -97,6 +99,7 @@ def test_a_switch_reaches_the_mom(box, python, writes):
     value = "a,b \\ '\" $(id)"
     assert started_with("queuejob", job(vlan=value)) == [value]
     assert started_with("queuejob", job("route", walltime="01:00:00")) == ["7"]
+    assert started_with("queuejob", job("route", select="2:mem=3gb", walltime="01:00:00", vlan="3")) == ["3"]
     assert started_with("modifyjob", job(vlan="2"), job("workq", vlan="1")) == ["2"]
     forged = {"Variable_List.HPCOPS_SWITCHES": b'{"vlan": "9"}'.hex()}
     assert writes("queuejob", job() | forged) == {"Variable_List.HPCOPS_SWITCHES": b"{}".hex()}

@@ -22,7 +22,11 @@ def job(queue=None, **resources):
 
 def outcome_of(python, body, kind, new, old=None, user="root"):
     outcome = run_hook(
-        python, body, event={"type": kind, "requestor": user, "requestor_host": "login1"}, job=new, job_o=old or {}
+        python,
+        body,
+        event={"type": kind, "src_queue": "workq", "requestor": user, "requestor_host": "login1"},
+        job=new,
+        job_o=old or {},
     )
     return {key.removeprefix("Resource_List."): value for _, key, value in outcome["writes"]} if outcome[
         "accepted"
@@ -51,7 +55,17 @@ def test_qalter_and_qmove_are_no_way_round(python, body):
     assert outcome_of(python, body, "modifyjob", job(), old)[0] == {}
     assert "names ib and myri" in outcome_of(python, body, "modifyjob", job(select="1:ib=true+1"), old)[0]
     assert "only for members of root" in outcome_of(python, body, "modifyjob", job(pubnet=True), old)[0]
-    assert "first run: qalter -l select=2:myri=True" in outcome_of(python, body, "movejob", job("workq", select="2"))[0]
+    assert outcome_of(python, body, "movejob", job("workq", select="2"))[0] == "first run: qalter -l select=2:myri=True"
+
+
+def test_our_pin_is_not_taken_for_the_users_choice(python, body):
+    old = job("workq", select="2:xeon_phi=False:ib=True", any_fabric=True)
+    assert outcome_of(python, body, "modifyjob", job(place="scatter"), old)[0] == {
+        "select": "2:xeon_phi=False:myri=True"
+    }
+    assert outcome_of(python, body, "modifyjob", job(select="2:myri=True"), old)[0] == {"any_fabric": False}
+    assert outcome_of(python, body, "modifyjob", job(select="2:myri=True", any_fabric=True), old)[0] == {}
+    assert outcome_of(python, body, "movejob", old | {"queue": "myri"})[0].endswith("select=2:xeon_phi=False:myri=True")
 
 
 def test_a_resource_that_is_not_defined_refuses_no_job(python, body):

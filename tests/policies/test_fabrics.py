@@ -53,6 +53,18 @@ def test_where_a_job_runs(pbs, reach, request_, outcome):
     assert reach(request_).startswith(outcome)
 
 
+def test_the_pin_suits_the_queue_that_a_job_is_routed_to(pbs, reach):
+    opened = {"enabled": True, "started": True}
+    queues = {
+        "knl": opened | {"default_chunk.hbmem": "1gb", "resources_min.ncpus": 8},
+        "route": opened | {"route_destinations": ["knl", "workq"]},
+    }
+    fabrics = {"myrinet": {"nids": "8-11,20"}, "infiniband": {"nids": "40-44,47"}}
+    pbs.converge(fabrics=fabrics, queues=queues, xeon_phi={"fence": "strict"})
+    assert [reach(f"select=2:ncpus={ncpus} -q route") for ncpus in (1, 4, 64)] == [MYRINET, INFINIBAND, INFINIBAND]
+    assert "no node of myrinet or infiniband can serve a chunk of ncpus=64:xeon_phi=False" in reach("select=2:ncpus=64")
+
+
 def test_a_node_that_is_down_stays_on_its_fabric(box, pbs):
     pbs.site(**FABRICS)
     box.control("node", "9", "--state", "down")

@@ -194,6 +194,14 @@ class TestRetire:
         assert reach("vntype=cray_compute_knl").startswith("never")
         assert reach("select=1 -q knl") == "40 41"
 
+    def test_a_converted_queue_keeps_its_nodes_when_the_fence_goes(self, box, pbs, reach):
+        pbs("pbs_retire_vntype")
+        assert "the settings of queue knl" in str(pbs.converge(xeon_phi={"legacy_vntype": False})["notes"])
+        assert (reach("-q knl"), reach("vntype=cray_compute")) == ("40 41", "8 9 40 41")
+        pbs.converge(queues={"knl": {"default_chunk.xeon_phi": None}})
+        pbs.converge()
+        assert not box.having("xeon_phi")
+
     def test_a_job_wide_default_is_converted_too(self, box, pbs, reach):
         box.qmgr("set queue workq resources_default.vntype = cray_compute_knl")
         pbs("pbs_retire_vntype")

@@ -103,3 +103,12 @@ def test_a_run_with_nothing_to_change_reads_no_jobs(pbs):
     pbs.scripts.clear()
     pbs.site(**STRICT)
     assert pbs.scripts and not [script for script in pbs.scripts if "qstat -f" in script]
+
+
+@pytest.mark.parametrize("is_in_a_job", [False, True])
+def test_a_switch_takes_over_a_resource_that_the_site_has(box, pbs, is_in_a_job):
+    box.qmgr("create resource pubnet type = boolean")
+    if is_in_a_job:
+        box.run("qsub", "-l", "pubnet=true")
+    commands = pbs.converge(job_switches={"pubnet": {"start": "up", "stop": "down"}})["commands"]
+    assert ("qalter -l pubnet=true 0.sdb" in commands) == is_in_a_job != ("set resource pubnet flag = m" in commands)

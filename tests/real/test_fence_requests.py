@@ -137,16 +137,24 @@ def test_jobs_from_before_the_fence_outlast_a_restart(pbs, fence):
         assert hosts(pbs, job) <= PHI
 
 
-@pytest.mark.parametrize("request_", ["hbmem=1gb", "select=1:vntype=cray_login+1:hbmem=1gb"])
-@pytest.mark.parametrize("fence_first", [True, False])
-def test_a_plain_job_runs_in_a_reservation_of_xeon_phi(pbs, request_, fence_first):
+@pytest.mark.parametrize(
+    ("request_", "fence_first", "inside"),
+    [
+        ("hbmem=1gb", True, "-l select=1"),
+        ("select=1:vntype=cray_login+1:hbmem=1gb", True, "-l select=1"),
+        ("select=1:vntype=cray_compute+1:hbmem=1gb", True, ""),
+        ("select=1:ncpus=64", False, "-l select=1"),
+        ("hbmem=1gb", False, ""),
+    ],
+)
+def test_a_plain_job_runs_in_a_reservation_of_xeon_phi(pbs, request_, fence_first, inside):
     pbs.converge(**STRICT if fence_first else {})
     start = time.strftime("%Y%m%d%H%M.%S", time.localtime(time.time() + 8))
     said = pbs.as_user(f"pbs_rsub -R {start} -D 600 -I 5 -l {request_}")
     queue = said.partition(".")[0]
     try:
         assert said.endswith(" CONFIRMED")
-        job = pbs.qsub(f"-h -q {queue} -l select=1")
+        job = pbs.qsub(f"-h -q {queue} {inside}")
         pbs.converge(**STRICT)
         assert not pbs.as_user(f"qalter -l walltime=60 {job}")
         pbs.until(lambda: "RESV_RUNNING" in pbs.sh(f"pbs_rstat -f {queue}"))

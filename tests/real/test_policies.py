@@ -151,6 +151,28 @@ def test_jobs_from_before_the_fabrics_get_one(pbs):
     assert first <= PHI and second <= XEON
 
 
+def test_the_pin_suits_the_queue_that_a_job_is_routed_to(pbs):
+    opened = {"enabled": True, "started": True}
+    queues = {
+        "knl": opened | {"default_chunk.hbmem": "1gb", "resources_min.ncpus": 8},
+        "route": opened | {"route_destinations": ["knl", "workq"]},
+    }
+    pbs.converge(fabrics=dict(reversed(FABRICS["fabrics"].items())), queues=queues, xeon_phi={"fence": "strict"})
+    for request, nodes in (("select=2", XEON), ("select=2:ncpus=4", PHI), ("nodes=2:ppn=60", PHI)):
+        assert set() < set(pbs.run_job(f"-q route -l {request}")) <= nodes, request
+        pbs.end_jobs()
+
+
+@pytest.mark.parametrize(("first", "then"), [("myrinet", "workq"), ("workq", "myrinet")])
+def test_what_a_refused_qmove_advises_works(pbs, first, then):
+    pbs.converge(fabrics=FABRICS["fabrics"])
+    job = pbs.qsub(f"-h -q {first} -l select=2 -l place=scatter")
+    assert not pbs.as_user(pbs.as_user(f"qmove {then} {job}").partition("first run: ")[2])
+    assert not pbs.as_user(f"qmove {then} {job}") + pbs.as_user(f"qrls {job}")
+    pbs.qmgr("set server scheduling = true")
+    assert set() < set(pbs.nodes(job)) <= XEON
+
+
 @pytest.fixture
 def switch_log(pbs):
     directory = pbs.sh("mktemp -d")
@@ -223,6 +245,18 @@ def test_only_the_resource_turns_a_switch_on(pbs, switch_log):
     pbs.qsub("-J 1-2", seconds=1)
     pbs.until(lambda: not pbs.sh("qselect") and log()[-1:] == ["stop 7"])
     assert log().count("start 7") == 2
+
+
+def test_a_job_from_before_the_switch_gets_it(pbs):
+    log = pbs.sh("mktemp")
+    pbs.qmgr("create resource pubnet type = boolean")
+    job = pbs.qsub("-h -l pubnet=true", seconds=1)
+    pbs.converge(job_switches={"pubnet": {word: f"echo {word} >> {log}" for word in ("start", "stop")}})
+    time.sleep(5)
+    pbs.as_user(f"qrls {job}")
+    pbs.qmgr("set server scheduling = true")
+    pbs.until(lambda: pbs.sh(f"cat {log}").split() == ["start", "stop"])
+    pbs.sh(f"rm {log}")
 
 
 def test_failing_switches(pbs, switch_log):

@@ -128,6 +128,11 @@ class Fabrics:
                 views[name] = {"chunk_defaults": defaults | own} | (view(name) if name in tied else {})
         return view(None) | {
             "routing_queue": self.routing["queue"],
+            "other_routers": sorted(
+                name
+                for name in wanted.queue_names()
+                if "route_destinations" in wanted.queue(name) and name != self.routing["queue"]
+            ),
             "logins": name_set(wanted.have, logins),
             "spellings": spellings,
             "resources": {name.lower(): kind for name, kind in spellings.items()},

@@ -121,8 +121,10 @@ class Fence:
         assert alps
         own = set(self.vnodes)
         texts: dict[bool, set[str | None]] = {True: set(), False: set()}
+        logins = []
         for name in wanted.have.live(list(wanted.have.vnodes)):
-            texts[name in own].add(wanted.vnode_value(name, VNTYPE))
+            texts[name in own].add(text := wanted.vnode_value(name, VNTYPE))
+            logins += [name] if text and "cray_login" in text else []
         theirs, others = ({item for text in texts[side] for item in items(text)} for side in (True, False))
         return {
             "legacy": legacy,
@@ -130,6 +132,7 @@ class Fence:
             # cray_compute is never a way to ask, even where every compute node is a Xeon Phi.
             "own_vntypes": sorted(theirs - others - {"cray_compute"}),
             "shared_vntypes": sorted(theirs - ({"cray_compute"} if legacy else set())),
+            "logins": name_set(wanted.have, logins),
             "names": name_set(
                 wanted.have,
                 self.vnodes,

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import PbsError
 from ..hooks.render import POLICIES_HOOK, installed_settings, render
 from ..plan.queues import drop_unless_used
-from ..plan.resources import jobs_using
+from ..plan.resources import jobs_using, mentions
 from ..ranges import expand_names, fold_list
 from ..read.source import Source
 from ..state.model import Resource, State, is_stale
@@ -146,15 +146,15 @@ class Ledger:
         dropped_queues = [name for name in self.old["queues"] if name not in self.queues and name in self.have.queues]
         if dropped_resources or dropped_queues:
             self.source.add_workload(self.have)
-        busy = {name for name in dropped_resources if jobs_using(self.have, name)}
+        needed = {name: users for name in dropped_resources if (users := self._sites_uses(name, dropped_queues))}
+        busy = {name for name in dropped_resources if name in needed or jobs_using(self.have, name)}
         self._undo_values(busy, dropped_queues)
         self.queues += drop_unless_used(wanted, [name for name in dropped_queues if name not in wanted.queues])
         for name in (name for name in dropped_resources if name not in wanted.resources):
             if name in busy:
                 self.resources.append(name)
-                wanted.notes.append(
-                    f"Resource {name} stays while jobs, finished ones included, ask for it; a later run removes it"
-                )
+                who = " and ".join(needed.get(name, ["jobs, finished ones included,"]))
+                wanted.notes.append(f"Resource {name} stays while {who} name it; a later run removes it")
             else:
                 wanted.define(WantedResource(self.have.resources[name], "the policies", absent=True, force=True))
                 wanted.placed[name] = False
@@ -170,6 +170,19 @@ class Ledger:
                 WantedHook("the policies", body=self._body(variables or self.old["variables"], *all_so_far, owes_jobs)),
             )
             wanted.hooks[POLICIES_HOOK] = WantedHook("the policies", body=final, absent=not final)
+
+    def _sites_uses(self, resource: str, dropped_queues: list[str]) -> list[str]:
+        """The site's own settings that name a policy's resource, such as the defaults that retire_vntype converted."""
+        wanted, found = self.wanted, []
+        queues = [name for name in wanted.queue_names() if name not in dropped_queues]
+        for kind, name in [("server", ""), *(("queue", name) for name in queues)]:
+            keys = wanted.queue(name) if name else wanted.server_values()
+            values = {key: text for key in keys if (text := self.sites_value(kind, name, key))}
+            # A variable that unsets it would be a mistake once the resource is gone.
+            values |= {key: "" for key, text in _values_of(wanted, kind, name).items() if text is None}
+            if mentions(values, resource) or f":{resource}=" in values.get("resources_default.select", ""):
+                found.append(f"the settings of {kind} {name}".strip())
+        return found
 
     def _undo_values(self, busy: set[str], dropped_queues: list[str]) -> None:
         claimed = {(key, ours) for (kind, _, key), (_, ours) in self.entries.items() if kind == "vnode"}

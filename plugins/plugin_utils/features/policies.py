@@ -51,9 +51,11 @@ class Policies:
         settings: dict[str, Any] = {"fence": self.fence.want()}
         settings["fabrics"] = self.fabrics.want()
         old = self.ledger.old
-        owes_jobs = any(settings.values()) and bool(
-            old.get("owes_jobs") or _confining(self.variables) - _confining(old["variables"])
-        )
+        # Only a resource that is there already can be in a job.
+        known = {} if old.get("owes_jobs") else old["variables"].get("job_switches", {})
+        new_relays = [name for name in self.relayed if name in wanted.have.resources and name not in known]
+        is_newly_confined = old.get("owes_jobs") or _confining(self.variables) - _confining(old["variables"])
+        owes_jobs = bool(new_relays or (any(settings.values()) and is_newly_confined))
         self.ledger.close(self.variables, owes_jobs)
         rules = {
             name: {key: switch[key] for key in ("type", "groups", "values")} for name, switch in self.switches.items()
@@ -67,7 +69,7 @@ class Policies:
         settings |= {"switches": rules, "relayed": self.relayed} | (self._request_forms() if is_needed else {})
         if owes_jobs:
             self.ledger.source.add_workload(wanted.have)
-            WaitingJobs(settings, wanted).want()
+            WaitingJobs(settings, wanted, new_relays=new_relays).want()
         # Last but for PBS's own, so that it sees what the site's hooks made of a request.
         self._hook(
             SUBMISSION_HOOK,

@@ -2,13 +2,16 @@
 
 import re
 import shlex
+from dataclasses import replace
 from typing import Any
 
 from ..errors import PbsError, blame
+from ..plan.resources import jobs_using
 from ..state.catalog import MOM_FLAG_FROM
 from ..state.model import Resource, items
 from ..state.values import amount, spell
 from ..want import fields
+from ..want.model import WantedResource
 from .ledger import Ledger
 
 _KEYS = ("start", "stop", "type", "groups", "values", "timeout_seconds")
@@ -64,8 +67,15 @@ def with_those_in_use(ledger: Ledger, variables: dict[str, Any]) -> dict[str, An
 
 
 def define(ledger: Ledger, switches: dict[str, Any]) -> list[str]:
-    """Returns the switches of which PBS tells no MoM. No flag is added later, since PBS refuses that while jobs use one."""
-    flag = "m" if ledger.have.major >= MOM_FLAG_FROM else ""
+    """Returns the switches of which PBS tells no MoM."""
+    wanted, flag = ledger.wanted, "m" if ledger.have.major >= MOM_FLAG_FROM else ""
     for name, switch in switches.items():
-        ledger.define(f"pbs_job_switches.{name}", Resource(name, switch["type"], flag))
-    return [name for name in switches if "m" not in ledger.wanted.schema.resource(name).flag]
+        source = f"pbs_job_switches.{name}"
+        ledger.define(source, Resource(name, switch["type"], flag))
+        found = wanted.schema.resource(name)
+        # PBS changes no flag of a resource that a job has, so this is tried only when the switch comes.
+        if flag not in found.flag and name not in ledger.old["variables"].get("job_switches", {}):
+            ledger.source.add_workload(ledger.have)
+            if not jobs_using(ledger.have, name):
+                wanted.define(WantedResource(replace(found, flag=found.flag + flag), source))
+    return [name for name in switches if "m" not in wanted.schema.resource(name).flag]

@@ -4,13 +4,14 @@ PBS gives a job its chunk defaults afresh at each qalter and server restart. So 
 fence closed would be shut out later, and one without a pin could get nodes of two fabrics.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..findings import some
+from ..hooks.bodies.fabrics import ANY_FABRIC
 from ..hooks.bodies.fence import enter_reservation
-from ..hooks.bodies.job_request import Refused, Request, select_of
+from ..hooks.bodies.job_request import Refused, Request
 from ..hooks.bodies.policies import apply_policies
 from ..state.model import Values, table
 from ..want.model import Wanted
@@ -26,21 +27,20 @@ class WaitingJobs:
     settings: dict[str, Any]
     wanted: Wanted
     lacks_defaults: Callable[[Values], bool] = lambda job: False
+    # Switches that reach a MoM only once a qalter has taken them through the hook.
+    new_relays: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self._outcomes: dict[tuple[str, ...], tuple[Values, bool]] = {}
-        self._reserved = {
-            name.partition(".")[0]: select_of(table(values, "Resource_List"))
-            for name, values in self.wanted.have.reservations.items()
-        }
+        self._reserved = {name.partition(".")[0]: values for name, values in self.wanted.have.reservations.items()}
 
     def want(self) -> None:
         wanted, jobs = self.wanted, self.wanted.have.jobs
         wanted.job_changes = self.changes
-        if begun := [name for name, job in jobs.items() if job.get("job_state") in _BEGUN and self._outcome(job)[0]]:
+        if begun := [name for name, job in jobs.items() if job.get("job_state") in _BEGUN and self._is_at_risk(job)]:
             wanted.notes.append(
                 f"Jobs {some(begun)} have begun, so their requests cannot be brought under the policies; "
-                "one that waits again needs a qalter with its own select"
+                "if one is requeued, it may never run, or get two fabrics, until qalter gives it its own select again"
             )
         if unfit := [name for name, job in _alterable(jobs).items() if not self._outcome(job)[1]]:
             wanted.notes.append(f"Jobs {some(unfit)} fit no single fabric, and may still get nodes of two")
@@ -49,21 +49,35 @@ class WaitingJobs:
         found = {}
         for name, job in _alterable(jobs).items():
             changes, fits = self._outcome(job)
-            if changes or (fits and self.lacks_defaults(job)):
-                found[name] = changes or _chunks(job)
+            if not changes and fits and self.lacks_defaults(job):
+                changes = _chunks(job) | _having(job, [ANY_FABRIC])
+            if changes := changes | _having(job, self.new_relays):
+                found[name] = changes
         return found
+
+    def _attributes_of(self, queue: str) -> Values:
+        return self.wanted.queue(queue) if queue else self.wanted.server_values()
+
+    def _is_at_risk(self, job: Values) -> bool:
+        """The fence's default alone does what a False would."""
+        return any(
+            text.replace(":xeon_phi=False", "") != _chunks(job).get(key) for key, text in self._outcome(job)[0].items()
+        )
 
     def _outcome(self, job: Values) -> tuple[Values, bool]:
         """The resources that the policies give a job, and whether it fits a fabric."""
         queue, resources = job.get("queue", ""), _chunks(job) | {"place": job.get("Resource_List.place", "")}
-        key = (queue, *resources, *resources.values())
+        # What else a job asks for matters only where it is still to be routed.
+        routed_by = table(job, "Resource_List").values() if "route_destinations" in self.wanted.queue(queue) else ()
+        key = (queue, *resources, *resources.values(), *routed_by)
         if key not in self._outcomes:
             request = Request(resources, queue, self.settings["host_resources"])
             request.is_admitted, fits = True, True
-            if self.settings["fence"] and queue in self._reserved:
-                enter_reservation(self.settings["fence"], request, self._reserved[queue])
+            if self.settings["fence"] and (reserved := self._reserved.get(queue)):
+                vnodes = reserved.get("resv_nodes", "")
+                enter_reservation(self.settings["fence"], request, vnodes, table(reserved, "Resource_List"))
             try:
-                apply_policies(self.settings, request, True)
+                apply_policies(self.settings, request, True, table(job, "Resource_List"), self._attributes_of)
             except Refused:
                 fits = False
             self._outcomes[key] = request.changes if request.form in request.changes else {}, fits
@@ -75,6 +89,10 @@ def _chunks(job: Values) -> Values:
     if "Resource_List.nodes" in job:
         return {"nodes": job["Resource_List.nodes"]}
     return {"select": job.get("Resource_List.select") or job.get("schedselect", "1")}
+
+
+def _having(job: Values, names: Sequence[str]) -> Values:
+    return {name: job[f"Resource_List.{name}"] for name in names if f"Resource_List.{name}" in job}
 
 
 def _alterable(jobs: dict[str, Values]) -> dict[str, Values]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..hooks.bodies import defaults as job_defaults
-from ..hooks.bodies import job_request, loose, policies
+from ..errors import PbsError
+from ..hooks.bodies import job_request, loose, policies, routing
 from ..hooks.render import SUBMISSION_HOOK, installed_settings
 from ..state.model import State, Values, items, table
 from ..state.schema import Schema
@@ -43,6 +43,8 @@ class Admission:
         request = replace(request, resources=self.spelling.checked(request.resources))
         if not request.queue:
             raise Refused("The server has no default queue, so the job must name one.", "queue")
+        if job_request.is_reservation(request.queue) and request.queue not in self.have.queues:
+            raise PbsError(f"{request.queue} is the queue of a reservation, and those are not modelled.")
         if self.have.queues.get(request.queue, {}).get("from_route_only") == "True":
             raise Refused(f"Queue {request.queue} takes jobs only from a routing queue.", "queue")
         self._open_queue(request.queue)
@@ -57,15 +59,14 @@ class Admission:
                 raise Refused(f"{name} is one of {', '.join(switch['values'])}.", name, instead=switch["values"])
         seen = policies.request_of(self.policy, request.resources, request.queue)
         try:
-            policies.apply_policies(self.policy, seen, True)
+            policies.apply_policies(self.policy, seen, True, request.resources, self.have.attributes_of)
         except job_request.Refused as refusal:
             raise Refused(f"The site's policy refuses it: {refusal}.", "queue") from None
         if loose.needs_select(self.policy, seen):
-            loose.give_select(self.policy, seen, job_defaults.defaults_for(seen, request.resources, self._attributes))
+            loose.give_select(
+                self.policy, seen, routing.Route(seen, request.resources, self.have.attributes_of).defaults
+            )
         return replace(request, queue=seen.queue).with_resources(seen.changes)
-
-    def _attributes(self, queue: str) -> Values:
-        return self.have.queues.get(queue, {}) if queue else self.have.server
 
     def _open_queue(self, name: str) -> Values:
         queue = self.have.queues.get(name)
@@ -100,7 +101,7 @@ class Admission:
     def in_queue(self, name: str, given: Values) -> Job:
         """The job with the defaults of this queue and of the server."""
         queue, server = self.have.queues[name], self.have.server
-        defaults: Values = job_defaults.defaults_in(queue, server)
+        defaults: Values = routing.defaults_in(queue, server)
         unchunked = [each for each in given if self.schema.resource(each).per_host]
         if "select" in given or "nodes" in given or unchunked:
             defaults = {each: text for each, text in defaults.items() if each not in ("select", "nodes")}

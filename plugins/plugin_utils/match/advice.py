@@ -54,7 +54,8 @@ def _repairs(matcher: Matcher, request: Request, answer: Answer) -> Iterator[Req
     if plain.resources != request.resources:
         yield plain
         return
-    other_queues = (replace(request, queue=name) for name in matcher.have.queues if name != request.queue)
+    names = sorted(matcher.have.queues, key=lambda name: f"-q {name}." not in str(no))
+    other_queues = (replace(request, queue=name) for name in names if name != request.queue)
     chunks = chunks_of(request.resources["select"])
     if no.resource == "queue":
         yield replace(request, queue="")

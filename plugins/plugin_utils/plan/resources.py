@@ -18,7 +18,7 @@ def redefined(wanted: Wanted) -> list[WantedResource]:
     ]
 
 
-def _mentions(values: Values, name: str) -> list[str]:
+def mentions(values: Values, name: str) -> list[str]:
     word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
     holding = [key for key in values if key.endswith(f".{name}") and not key.startswith("resources_assigned.")]
     return holding + [
@@ -27,7 +27,7 @@ def _mentions(values: Values, name: str) -> list[str]:
 
 
 def jobs_using(have: State, name: str) -> list[str]:
-    return [job for job, values in (have.jobs | have.reservations).items() if _mentions(values, name)]
+    return [job for job, values in (have.jobs | have.reservations).items() if mentions(values, name)]
 
 
 def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
@@ -42,7 +42,7 @@ def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
     }
     if not deleting:
         objects = {f"queue {each}": values for each, values in have.queues.items()} | {"server": have.server}
-    found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := _mentions(values, name))]
+    found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := mentions(values, name))]
     for key, settings in (have.sched_config.settings | wanted.sched_config).items():
         if key != "resources" and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
             found.append(f"sched_config ({key})")

@@ -101,6 +101,10 @@ class State:
     def major(self) -> int:
         return major_of(self.version) if self.version else 0
 
+    def attributes_of(self, queue: str) -> Values:
+        """A queue's, or for "" the server's."""
+        return self.queues.get(queue, {}) if queue else self.server
+
     @property
     def sched(self) -> Values:
         return self.scheds.get("default", {})

@@ -1,7 +1,8 @@
 """What a job will ask for after a qalter, which names only the resources that change."""
 
+from .fabrics import ANY_FABRIC, named_fabrics, unpin
 from .fence import mark_after_qalter
-from .job_request import select_of
+from .job_request import is_true, select_of
 
 
 def loose_part(settings, resources):
@@ -30,6 +31,17 @@ def renew_mark(settings, request, new):
         mark = mark_after_qalter(settings["fence"], request.values(0), loose_part(settings, new))
         if mark:
             request.put(0, "xeon_phi", mark)
+
+
+def follow_fabric(settings, request, old, new):
+    """While a job has any_fabric, its pin is ours to choose again. That ends when its owner names a fabric."""
+    fabrics = settings["fabrics"]
+    if not fabrics or not is_true(old.get(ANY_FABRIC)) or ANY_FABRIC in new:
+        return
+    if request.form == "select" and "select" not in new:
+        request.preferred = unpin(fabrics, request)
+    elif any(named_fabrics(fabrics, request.values(index)) for index in request.indexes()):
+        request.changes[ANY_FABRIC] = "False"
 
 
 def was_given_select(settings, old):

@@ -84,37 +84,60 @@ def pin(settings, request, name):
                 request.put(index, fabric["name"], str(name is not None))
 
 
-def apply_fabrics(settings, request, may_route):
-    """A fabric's queue confines its jobs through default_chunk; in any other queue each chunk is pinned."""
-    settings = as_seen_from(settings, request.queue)
-    fabrics = dict((fabric["name"], fabric) for fabric in settings["fabrics"])
+def unpin(settings, request):
+    """Returns the fabric that it was pinned to."""
+    order, pinned = [fabric["name"] for fabric in settings["fabrics"]], None
+    for chunk in request.chunks:
+        pinned = pinned or next((name for name, value in chunk[1] if name in order and is_true(value)), None)
+        chunk[1] = [pair for pair in chunk[1] if pair[0] not in order]
+    return pinned
+
+
+def fitting_fabrics(views, request, names):
+    """Those that serve the job in each queue that it may end up in, or else in one of them."""
+    fits = [
+        set(fabric["name"] for fabric in view["fabrics"] if take(view, request, fabric["kinds"]) is not None)
+        for view in views
+    ]
+    found = set.intersection(*fits) & set(names) or set.union(*fits)
+    return sorted((name for name in names if name in found), key=lambda name: name != request.preferred)
+
+
+def why_unfit(view, request, names):
+    fabrics = [fabric for fabric in view["fabrics"] if fabric["name"] in names]
+    for chunk in map(request.values, compute_chunks(view, request)):
+        if not any(chunks_on_host(view, chunk, host) for fabric in fabrics for _, host in fabric["kinds"]):
+            text = ":".join("%s=%s" % pair for pair in sorted(dict(view["chunk_defaults"], **chunk).items()))
+            return ": no node of %s can serve a chunk of %s" % (" or ".join(names), text)
+    sizes = ("%s has %d nodes" % (fabric["name"], sum(hosts for hosts, _ in fabric["kinds"])) for fabric in fabrics)
+    return " (%s), and no job gets nodes of two" % ", ".join(sizes)
+
+
+def apply_fabrics(settings, request, may_route, queues):
+    """A fabric's queue confines its jobs through default_chunk; in any other queue each chunk is pinned.
+
+    `queues` are those in which the job may end up.
+    """
+    views = [as_seen_from(settings, queue) for queue in queues]
     order = [fabric["name"] for fabric in settings["fabrics"]]
     compute = compute_chunks(settings, request)
     named = set(name for index in compute for name in named_fabrics(settings, request.values(index)))
-    named.update([request.queue] if request.queue in fabrics else [])
+    named.update(queue for queue in queues if queue in order and len(queues) == 1)
     if len(named) > 1:
         raise Refused("a job runs on one fabric, and this one names %s" % " and ".join(sorted(named)))
     routed = request.queue == settings["routing_queue"]
     chunk_count = sum(request.chunks[index][0] for index in compute)
     # A reservation was kept to one fabric when it was made, and a single chunk cannot have two.
-    if not routed and request.queue not in fabrics and (chunk_count < 2 or is_reservation(request.queue)):
+    if not routed and request.queue not in order and (chunk_count < 2 or is_reservation(request.queue)):
         return
-    fitting = [
-        name
-        for name in order
-        if (name in named or not named) and take(settings, request, fabrics[name]["kinds"]) is not None
-    ]
+    allowed = [name for name in order if name in named or not named]
+    fitting = fitting_fabrics(views, request, allowed)
     outside = (
-        not (named or routed) and request.form == "select" and take(settings, request, settings["outside"]) is not None
+        not (named or routed) and request.form == "select" and take(views[0], request, views[0]["outside"]) is not None
     )
     if not fitting and not outside:
-        sizes = ", ".join(
-            "%s has %d nodes" % (name, sum(hosts for hosts, _ in fabrics[name]["kinds"]))
-            for name in order
-            if name in named or not named
-        )
-        raise Refused("the job fits no single fabric that it may use (%s), and no job gets nodes of two" % sizes)
-    if routed or request.queue in fabrics:
+        raise Refused("the job fits no single fabric that it may use" + why_unfit(views[0], request, allowed))
+    if routed or request.queue in order:
         for index in set(request.indexes()) - set(compute):
             request.put(index, "fabric", LOGIN)
         if routed and may_route:

@@ -28,12 +28,18 @@ def xeon_phi_chunks(fence, request):
     return [chunk for chunk in chunks if asks_for_xeon_phi(fence, chunk) or is_legacy(fence, chunk)]
 
 
-def enter_reservation(fence, request, reserved):
-    """A job's plain chunks go to the nodes that were reserved for it, though those be Xeon Phi."""
-    chunks = len(xeon_phi_chunks(fence, reserved))
-    logins = sum(reserved.values(index).get("vntype") == "cray_login" for index in reserved.indexes())
-    request.is_admitted = request.is_admitted or chunks > 0
-    request.is_reserved_xeon_phi = 0 < chunks == len(reserved.chunks) - logins
+def enter_reservation(fence, request, vnodes, resources):
+    """A job's plain chunks go to the nodes that were reserved for it, though those be Xeon Phi.
+
+    `vnodes` is the reservation's resv_nodes, and `resources` its Resource_List, which a job without a select inherits.
+    """
+    chunks = vnodes.split("+")
+    # A sample keeps qsub quick in a reservation of any size.
+    names = [chunk.strip("()").partition(":")[0] for chunk in chunks[:: len(chunks) // 50 + 1] + chunks[-1:]]
+    found = [in_set(name, fence["names"]) for name in names if not in_set(name, fence["logins"])]
+    request.is_admitted = request.is_admitted or any(found)
+    inherits = request.form == "loose" and asks_for_xeon_phi(fence, resources)
+    request.is_reserved_xeon_phi = any(found) and (all(found) or inherits)
 
 
 def mark_after_qalter(fence, chunk, altered):
@@ -54,9 +60,8 @@ def apply_fence(fence, request):
         chunk = request.values(index)
         if asks_for_xeon_phi(fence, chunk) or (request.is_reserved_xeon_phi and not asks_for_others(fence, chunk)):
             if fence["queues"] is not None and request.queue not in fence["queues"] and not request.is_admitted:
-                raise Refused(
-                    "Xeon Phi nodes serve only the queue %s; submit with -q %s" % (fence["queue"], fence["queue"])
-                )
+                advice = "submit with -q " + fence["queue"] if request.queue else "they cannot be reserved"
+                raise Refused("Xeon Phi nodes serve only the queue %s; %s" % (fence["queue"], advice))
             if "xeon_phi" not in chunk:
                 request.put(index, "xeon_phi", "True")
         elif fence["has_open_queues"] and "xeon_phi" not in chunk and asks_for_others(fence, chunk):

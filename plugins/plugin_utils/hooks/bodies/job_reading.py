@@ -4,8 +4,8 @@ import re
 
 import pbs
 
-from .defaults import GATES
 from .resource_values import value_of
+from .routing import GATES
 
 
 def texts_of(resources, names):

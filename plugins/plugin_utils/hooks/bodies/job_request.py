@@ -67,6 +67,8 @@ class Request(object):
 
     # Whether the job may have Xeon Phi nodes in whatever queue it is, and whether its reservation has no others.
     is_admitted = is_reserved_xeon_phi = False
+    # The fabric to try first.
+    preferred = None
 
     def __init__(self, resources, queue, host_resources):
         self.queue, self.resources, self.changes = queue, resources, {}

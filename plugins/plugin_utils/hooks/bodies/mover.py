@@ -5,7 +5,7 @@ import os
 import pbs
 
 from .command import Failure, run
-from .fabrics import ANY_FABRIC, as_seen_from, compute_chunks, named_fabrics, take
+from .fabrics import ANY_FABRIC, as_seen_from, named_fabrics, pin, take, unpin
 from .job_reading import queue_name, resources_of
 from .job_request import Request, format_select, is_true, number
 from .resource_values import value_of
@@ -46,14 +46,11 @@ def moving_command(settings, job, request, name):
     order = [fabric["name"] for fabric in settings["fabrics"]]
     if request.queue in order:
         return None if request.queue == name else ["qmove", name, job.id]
-    compute = compute_chunks(settings, request)
-    if all(is_true(request.values(index).get(name.lower())) for index in compute):
+    if unpin(settings, request) == name:
         return None
-    for index in compute:
-        request.chunks[index][1] = [pair for pair in request.chunks[index][1] if pair[0] not in order] + [
-            (name, "True")
-        ]
-    return ["qalter", "-l", "select=" + format_select(request.chunks), job.id]
+    pin(settings, request, name)
+    # Without any_fabric, the submission hook would take the pin for the user's choice.
+    return ["qalter", "-l", "select=" + format_select(request.chunks), "-l", ANY_FABRIC + "=True", job.id]
 
 
 def run_pbs(command, *arguments):

@@ -3,6 +3,7 @@
 from .fabrics import apply_fabrics
 from .fence import apply_fence
 from .job_request import Request
+from .routing import Route
 
 
 def request_of(settings, resources, queue):
@@ -14,9 +15,11 @@ def request_of(settings, resources, queue):
     )
 
 
-def apply_policies(settings, request, may_route):
-    """Whether the request used the legacy vntype. Raises Refused."""
+def apply_policies(settings, request, may_route, asked, look_up):
+    """Whether the request used the legacy vntype. Raises Refused. `asked` and `look_up` are as for a Route."""
     used_legacy = bool(settings["fence"]) and apply_fence(settings["fence"], request)
     if settings["fabrics"]:
-        apply_fabrics(settings["fabrics"], request, may_route)
+        is_routed = request.queue in settings["fabrics"]["other_routers"]
+        queues = Route(request, asked, look_up).queues if is_routed else []
+        apply_fabrics(settings["fabrics"], request, may_route, queues or [request.queue])
     return used_legacy

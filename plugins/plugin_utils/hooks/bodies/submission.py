@@ -2,13 +2,14 @@
 
 import pbs
 
-from .alteration import renew_mark, resources_after, was_given_select
-from .defaults import defaults_for
+from .alteration import follow_fabric, renew_mark, resources_after, was_given_select
+from .fabrics import ANY_FABRIC, pin, unpin
 from .fence import apply_fence, enter_reservation, xeon_phi_chunks
 from .job_reading import all_of, attributes_of, queue_name, resources_of
-from .job_request import Refused, is_reservation, select_of
+from .job_request import Refused, is_reservation, is_true, select_of
 from .loose import give_select, needs_select, replace_by_select
 from .policies import apply_policies, request_of
+from .routing import Route
 from .switch_relay import RELAY, packed, relayed_text
 from .switch_rules import is_switched_on, switch_problem
 
@@ -25,7 +26,9 @@ def request_in(settings, resources, queue):
     request = request_of(settings, resources, queue)
     reservation = settings["fence"] and is_reservation(queue) and pbs.server().resv(queue)
     if reservation:
-        enter_reservation(settings["fence"], request, select_of(resources_of(settings, reservation)))
+        enter_reservation(
+            settings["fence"], request, str(reservation.resv_nodes or ""), resources_of(settings, reservation)
+        )
     return request
 
 
@@ -47,14 +50,15 @@ def submitted(settings, event, job, queue):
     resources = resources_of(settings, job)
     check_switches(settings, resources, event.requestor)
     request = request_in(settings, resources, queue)
-    if apply_policies(settings, request, event.type == pbs.QUEUEJOB):
+    asked = all_of(job.Resource_List)
+    if apply_policies(settings, request, event.type == pbs.QUEUEJOB, asked, attributes_of):
         pbs.logmsg(
             pbs.LOG_WARNING, "%s@%s still uses vntype=cray_compute_knl" % (event.requestor, event.requestor_host)
         )
     if needs_select(settings, request):
-        give_select(settings, request, defaults_for(request, all_of(job.Resource_List), attributes_of))
+        give_select(settings, request, Route(request, asked, attributes_of).defaults)
     if settings["relayed"] and queue:
-        relay(settings, job, dict(defaults_for(request, all_of(job.Resource_List), attributes_of), **resources))
+        relay(settings, job, dict(Route(request, asked, attributes_of).defaults, **resources))
     write_changes(job, request.changes)
     # A routing queue that is closed must still turn the job away.
     if request.queue != queue and pbs.server().queue(queue).enabled:
@@ -89,7 +93,8 @@ def altered(settings, event):
     if is_only_let_in(settings, old, new, request.queue):
         return
     renew_mark(settings, request, new)
-    apply_policies(settings, request, False)
+    follow_fabric(settings, request, old, new)
+    apply_policies(settings, request, False, all_of(event.job_o.Resource_List), attributes_of)
     if needs_select(settings, request) or (request.form == "loose" and was_given_select(settings, old)):
         replace_by_select(request, dict(request.chunks[0][1]))
     write_changes(event.job, request.changes)
@@ -100,9 +105,16 @@ def moved(settings, event):
     resources = resources_of(settings, event.job)
     resources.pop("nodes", None)
     request = request_in(settings, resources, queue_name(event.job.queue))
-    apply_policies(settings, request, False)
-    if "select" in request.changes:
-        raise Refused("first run: qalter -l select=%s %s" % (request.changes["select"], event.job.id))
+    fabrics, select = settings["fabrics"], resources.get("select")
+    if fabrics:
+        request.preferred = queue_name(event.src_queue)
+        is_to_fabric = request.queue in [fabric["name"] for fabric in fabrics["fabrics"]]
+        if is_to_fabric and is_true(resources.get(ANY_FABRIC)) and unpin(fabrics, request):
+            pin(fabrics, request, request.queue)
+    apply_policies(settings, request, False, all_of(event.job.Resource_List), attributes_of)
+    if request.changes.get("select", select) != select:
+        # qmove puts the job's id after the message.
+        raise Refused("first run: qalter -l select=" + request.changes["select"])
 
 
 def main(settings):
