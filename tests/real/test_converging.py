@@ -79,6 +79,10 @@ def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
 
     pbs.converge(vnodes=[{"nids": "8-11", "add": {"vntype": "blue"}}])
     pbs.qmgr("set hook hpcops_inventory_check freq = 2")
+    # A MoM takes up a new freq only after the hook's next run, or when the hook is enabled again.
+    for enabled in ("false", "true"):
+        time.sleep(3)
+        pbs.qmgr(f"set hook hpcops_inventory_check enabled = {enabled}")
     before = hups()
     time.sleep(10)
     assert hups() == before
