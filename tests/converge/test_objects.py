@@ -1,8 +1,8 @@
 """Queues, the server, the scheduler and the site's hooks."""
 
 import pytest
-from driving import PbsError
-from sandboxes import VERSIONS
+from driving import Local, PbsError
+from sandboxes import VERSIONS, Sandbox
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -85,3 +85,14 @@ def test_the_servers_timer_for_a_moms_hook_is_stopped(pbs):
             == stop
         )
         assert pbs("pbs_hook", name="h", **ending)["commands"][0] == stop
+
+
+@pytest.mark.parametrize(("size", "lengths"), [(381, [508, 0]), (382, [512]), (896, [684, 512])])
+def test_a_hook_whose_listing_lacks_the_blank_line(box, pbs, tmp_path, size, lengths):
+    """The lengths are those that real 14.1.2, 18.1.4 and 23.06.06 printed."""
+    hook = {"event": "runjob", "content": "#" * (size - 1) + "\n", "config": '"' + "a" * (size - 3) + '"\n'}
+    pbs.converge(hooks={"first": hook, "second": hook})
+    body = box.qmgr("print hook first").split(" base64 -\n")[1].splitlines()[:-1]
+    assert list(map(len, body)) == lengths
+    copy = Sandbox(tmp_path / "copy", "", snapshot=pbs("pbs_snapshot", dest="saved")["snapshot"])
+    assert not Local.of(copy).site(hooks={"first": hook, "second": hook})["changed"]

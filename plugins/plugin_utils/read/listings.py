@@ -95,10 +95,16 @@ def parse_blocks(data: bytes, title: str) -> dict[str, Values]:
 def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple[str, str], bytes]]:
     """`qmgr print`: objects by kind and name, and each hook's `python` and `config` content."""
     objects: dict[str, dict[str, Values]] = {kind: {} for kind in ("server", "queue", "resource", "hook", "node")}
-    contents = {}
-    lines = (line.strip() for line in text_of(data).split("\n"))
-    for line in lines:
+    contents: dict[tuple[str, str], list[bytes]] = {}
+    content: list[bytes] | None = None
+    for line in (line.strip() for line in text_of(data).split("\n")):
         words = line.split()
+        # qmgr leaves out the blank line that ends a content whose last line has 512 characters.
+        if content is not None and len(words) == 1 and line[0] != "#":
+            # Each line is encoded by itself, padding and all.
+            content.append(base64.b64decode(line, validate=True))
+            continue
+        content = None
         if assigned := _SET.fullmatch(line):
             kind, _, name = assigned[1].partition(" ")
             values, key, value = objects[kind].setdefault(name, {}), assigned[2], assigned[4].strip()
@@ -108,9 +114,7 @@ def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple
         elif len(words) >= 3 and words[0] == "create" and words[1] in objects:
             objects[words[1]].setdefault(words[2], {})
         elif len(words) == 6 and words[0] == "import":
-            # Each line is encoded by itself, padding and all.
-            decoded = (base64.b64decode(encoded, validate=True) for encoded in iter(lambda: next(lines, ""), ""))
-            contents[words[2], words[3].removeprefix("application/x-")] = b"".join(decoded)
+            content = contents[words[2], words[3].removeprefix("application/x-")] = []
         elif words and words[0] in ("set", "create", "import"):
             raise ValueError(f"cannot read the line {line[:80]!r}")
-    return objects, contents
+    return objects, {key: b"".join(parts) for key, parts in contents.items()}

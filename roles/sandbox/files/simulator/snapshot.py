@@ -81,7 +81,7 @@ def _hooks(store: Store, hooks: dict[str, dict[str, str]], printed: str) -> None
     for name, hook in hooks.items():
         hook_files.save(store, name, hook)
     for name, content, data in re.findall(
-        r"^import hook (\S+) application/x-(\w+) base64 -\n((?:.+\n)*)", printed, re.M
+        r"^import hook (\S+) application/x-(\w+) base64 -\n((?:[\w+/=]+\n)*)", printed, re.M
     ):
         store.write(
             hook_files.decoded(data),

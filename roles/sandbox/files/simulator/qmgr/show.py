@@ -95,7 +95,9 @@ def _print(store: Store, kind: str, found: dict[str, views.Rows], heading: bool)
         _print_values(store, kind, f"{kind} {name}", rows)
         for suffix, content in (("PY", "python"), ("CF", "config")) if kind == "hook" else ():
             print(f"import hook {name} application/x-{content} base64 -")
-            print(hook_files.encoded(store.read(hook_files.path(store, name, suffix))))
+            text = hook_files.encoded(store.read(hook_files.path(store, name, suffix)))
+            # Real qmgr loses a newline after a line of 512 characters.
+            print(text, end="" if len(text[:-1].rpartition("\n")[2]) == 512 else "\n")
 
 
 def _print_values(store: Store, kind: str, target: str, rows: views.Rows) -> None:
