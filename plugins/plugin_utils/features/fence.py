@@ -94,7 +94,7 @@ class Fence:
     def _want_defaults(self, kind: str, name: str, settings: dict[str, Any], server_is_open: bool = False) -> bool:
         """Lets in the chunks that ask by way of a queue's or the server's defaults. Returns whether any do."""
         ledger, wanted = self.ledger, self.wanted
-        values = wanted.queue(name) if name else wanted.server_values()
+        values = wanted.attributes_of(name)
         is_open = False
         for defaults in ("default_chunk", "resources_default"):
             key = f"{mark_table(wanted, defaults)}.{MARK}"

@@ -176,8 +176,7 @@ class Ledger:
         wanted, found = self.wanted, []
         queues = [name for name in wanted.queue_names() if name not in dropped_queues]
         for kind, name in [("server", ""), *(("queue", name) for name in queues)]:
-            keys = wanted.queue(name) if name else wanted.server_values()
-            values = {key: text for key in keys if (text := self.sites_value(kind, name, key))}
+            values = {key: text for key in wanted.attributes_of(name) if (text := self.sites_value(kind, name, key))}
             # A variable that unsets it would be a mistake once the resource is gone.
             values |= {key: "" for key, text in _values_of(wanted, kind, name).items() if text is None}
             if mentions(values, resource) or f":{resource}=" in values.get("resources_default.select", ""):

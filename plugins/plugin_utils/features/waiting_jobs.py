@@ -55,9 +55,6 @@ class WaitingJobs:
                 found[name] = changes
         return found
 
-    def _attributes_of(self, queue: str) -> Values:
-        return self.wanted.queue(queue) if queue else self.wanted.server_values()
-
     def _is_at_risk(self, job: Values) -> bool:
         """The fence's default alone does what a False would."""
         return any(
@@ -77,7 +74,7 @@ class WaitingJobs:
                 vnodes = reserved.get("resv_nodes", "")
                 enter_reservation(self.settings["fence"], request, vnodes, table(reserved, "Resource_List"))
             try:
-                apply_policies(self.settings, request, True, table(job, "Resource_List"), self._attributes_of)
+                apply_policies(self.settings, request, True, table(job, "Resource_List"), self.wanted.attributes_of)
             except Refused:
                 fits = False
             self._outcomes[key] = request.changes if request.form in request.changes else {}, fits

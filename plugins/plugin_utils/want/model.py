@@ -76,6 +76,10 @@ class Wanted:
     def server_values(self) -> dict[str, str]:
         return _merged(self.have.server, self.server)
 
+    def attributes_of(self, queue: str) -> dict[str, str]:
+        """A queue's, or for "" the server's."""
+        return self.queue(queue) if queue else self.server_values()
+
     def withhold_scheduling(self) -> str | None:
         """Leave `scheduling` alone, and return what was wanted of it."""
         wishes = self.server.pop("scheduling", None), self.sched.pop("scheduling", None)
