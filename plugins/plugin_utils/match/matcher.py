@@ -101,8 +101,9 @@ class Matcher:
 
     def _check_pools(self, job: Job) -> None:
         """What a queue or the server has to share among all jobs."""
+        booleans = self._job_wide_booleans(job)
         for owner, values in ((f"Queue {job.queue}", self.have.queues[job.queue]), ("The server", self.have.server)):
-            for name in self._job_wide_booleans(job):
+            for name in booleans:
                 if AVAILABLE + name not in values:
                     raise Never(
                         f"{owner} lacks {name}=True, which this PBS asks of it when a job has that outside a select.",

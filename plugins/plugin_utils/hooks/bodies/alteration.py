@@ -3,10 +3,7 @@
 from .fabrics import ANY_FABRIC, named_fabrics, unpin
 from .fence import mark_after_qalter
 from .job_request import is_true, select_of
-
-
-def loose_part(settings, resources):
-    return dict((name, resources[name]) for name in settings["host_resources"] if name in resources)
+from .loose import loose_part
 
 
 def resources_after(settings, old, new):

@@ -6,6 +6,10 @@ ANY_FABRIC = "any_fabric"
 LOGIN = "login"
 
 
+def fabric_names(settings):
+    return [fabric["name"] for fabric in settings["fabrics"]]
+
+
 def as_seen_from(settings, queue):
     """A queue may have chunk defaults of its own, and vnodes tied to it."""
     return dict(settings, **settings["views"].get(queue, {}))
@@ -86,7 +90,7 @@ def pin(settings, request, name):
 
 def unpin(settings, request):
     """Returns the fabric that it was pinned to."""
-    order, pinned = [fabric["name"] for fabric in settings["fabrics"]], None
+    order, pinned = fabric_names(settings), None
     for chunk in request.chunks:
         pinned = pinned or next((name for name, value in chunk[1] if name in order and is_true(value)), None)
         chunk[1] = [pair for pair in chunk[1] if pair[0] not in order]
@@ -119,7 +123,7 @@ def apply_fabrics(settings, request, may_route, queues):
     `queues` are those in which the job may end up.
     """
     views = [as_seen_from(settings, queue) for queue in queues]
-    order = [fabric["name"] for fabric in settings["fabrics"]]
+    order = fabric_names(settings)
     compute = compute_chunks(settings, request)
     named = set(name for index in compute for name in named_fabrics(settings, request.values(index)))
     named.update(queue for queue in queues if queue in order and len(queues) == 1)

@@ -7,6 +7,10 @@ job with xeon_phi=True outside a select never runs.
 from .job_request import format_select, is_true
 
 
+def loose_part(settings, resources):
+    return dict((name, resources[name]) for name in settings["host_resources"] if name in resources)
+
+
 def replace_by_select(request, chunk):
     quoted = [
         (name, ("'%s'" if '"' in text else '"%s"') % text if set(text) & set("\"'+:=(),") else text)
@@ -24,7 +28,7 @@ def needs_select(settings, request):
 
 
 def give_select(settings, request, defaults):
-    chunk = dict((name, defaults[name]) for name in settings["host_resources"] if name in defaults)
+    chunk = loose_part(settings, defaults)
     chunk.update(request.chunks[0][1])
     replace_by_select(request, chunk)
     if request.queue:  # which a reservation lacks

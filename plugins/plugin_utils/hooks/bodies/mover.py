@@ -5,7 +5,7 @@ import os
 import pbs
 
 from .command import Failure, run
-from .fabrics import ANY_FABRIC, as_seen_from, named_fabrics, pin, take, unpin
+from .fabrics import ANY_FABRIC, as_seen_from, fabric_names, named_fabrics, pin, take, unpin
 from .job_reading import queue_name, resources_of
 from .job_request import Request, format_select, is_true, number
 from .resource_values import value_of
@@ -43,8 +43,7 @@ def free_kinds(settings, vnodes):
 
 def moving_command(settings, job, request, name):
     """None if the job is there already."""
-    order = [fabric["name"] for fabric in settings["fabrics"]]
-    if request.queue in order:
+    if request.queue in fabric_names(settings):
         return None if request.queue == name else ["qmove", name, job.id]
     if unpin(settings, request) == name:
         return None
@@ -76,7 +75,7 @@ def main(all_settings):
         request = Request(
             {"select": resources.get("select", "1"), "place": resources.get("place", "")}, queue_name(job.queue), []
         )
-        if request.queue in [fabric["name"] for fabric in settings["fabrics"]] and any(
+        if request.queue in fabric_names(settings) and any(
             named_fabrics(settings, request.values(at)) for at in request.indexes()
         ):
             continue

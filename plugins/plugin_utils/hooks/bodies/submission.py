@@ -3,7 +3,7 @@
 import pbs
 
 from .alteration import follow_fabric, renew_mark, resources_after, was_given_select
-from .fabrics import ANY_FABRIC, pin, unpin
+from .fabrics import ANY_FABRIC, fabric_names, pin, unpin
 from .fence import apply_fence, enter_reservation, xeon_phi_chunks
 from .job_reading import all_of, attributes_of, queue_name, resources_of
 from .job_request import Refused, is_reservation, is_true, select_of
@@ -55,10 +55,12 @@ def submitted(settings, event, job, queue):
         pbs.logmsg(
             pbs.LOG_WARNING, "%s@%s still uses vntype=cray_compute_knl" % (event.requestor, event.requestor_host)
         )
-    if needs_select(settings, request):
-        give_select(settings, request, Route(request, asked, attributes_of).defaults)
-    if settings["relayed"] and queue:
-        relay(settings, job, dict(Route(request, asked, attributes_of).defaults, **resources))
+    gets_select, gets_relay = needs_select(settings, request), settings["relayed"] and queue
+    defaults = Route(request, asked, attributes_of).defaults if gets_select or gets_relay else {}
+    if gets_select:
+        give_select(settings, request, defaults)
+    if gets_relay:
+        relay(settings, job, dict(defaults, **resources))
     write_changes(job, request.changes)
     # A routing queue that is closed must still turn the job away.
     if request.queue != queue and pbs.server().queue(queue).enabled:
@@ -108,8 +110,7 @@ def moved(settings, event):
     fabrics, select = settings["fabrics"], resources.get("select")
     if fabrics:
         request.preferred = queue_name(event.src_queue)
-        is_to_fabric = request.queue in [fabric["name"] for fabric in fabrics["fabrics"]]
-        if is_to_fabric and is_true(resources.get(ANY_FABRIC)) and unpin(fabrics, request):
+        if request.queue in fabric_names(fabrics) and is_true(resources.get(ANY_FABRIC)) and unpin(fabrics, request):
             pin(fabrics, request, request.queue)
     apply_policies(settings, request, False, all_of(event.job.Resource_List), attributes_of)
     if request.changes.get("select", select) != select:
