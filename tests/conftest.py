@@ -23,7 +23,9 @@ def box(tmp_path, version):
     """The recorded machine: Xeon 8-11 and 20, Xeon Phi 40-44 and 47; 12 and 45 down, 13 and 46 interactive."""
     box = Sandbox.recorded_machine(tmp_path / "box", version)
     (box.root / "requests.log").unlink()
-    return box
+    yield box
+    assert not [line for line in box.log("database") if "HARM" in line]
+    assert not [line for line in box.log("hooks") if "Traceback" in line]
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ class Local:
     """Calls modules against a PBS on this machine. `tamper` may change a script before it runs."""
 
     host = "sdb"
+    shows_diff = False
 
     def __init__(self, directory, **defaults):
         self.directory = Path(directory)

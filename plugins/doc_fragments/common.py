@@ -50,6 +50,13 @@ options:
       - By default the variable C(pbs_write_method), else V(auto).
     type: str
     choices: [auto, qmgr, bulk]
+  restart_guard:
+    description:
+      - Whether a hook keeps offline states and comments through a restart of OpenPBS 22 and later.
+      - V(auto) installs it with the first change to a complex, or when a vnode is offline.
+      - By default the variable C(pbs_restart_guard), else V(auto).
+    type: str
+    choices: [auto, always, never]
 """
 
     SITE = r"""
@@ -98,7 +105,7 @@ options:
 options:
   upgrade_dir:
     description:
-      - Where snapshots and upgrade records are kept on the controller, in a directory for each complex.
+      - Where snapshots and the records of runs and upgrades are kept on the controller, in a directory for each complex.
       - By default the variable C(pbs_upgrade_dir), else C(.pbs_records) beside the inventory.
     type: str
 """

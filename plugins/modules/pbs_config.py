@@ -19,7 +19,7 @@ extends_documentation_fragment:
   - hpcops.pbs.common.records
 options:
   backup:
-    description: Whether to save a snapshot under O(upgrade_dir) before the first write.
+    description: Whether to save a whole snapshot, beside the record of the run, under O(upgrade_dir) before the first write.
     type: bool
     default: false
 """
@@ -51,9 +51,13 @@ snapshot:
   description: The snapshot from before the run.
   returned: when one was saved
   type: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
 undo:
-  description: The command that undoes the run.
-  returned: when a snapshot was saved
+  description: The command that takes this run back.
+  returned: when it wrote something
   type: str
 """
 

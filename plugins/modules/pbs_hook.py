@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.records
 options:
   name:
     description: The hook.
@@ -30,8 +31,11 @@ options:
     description: A file on the controller with its configuration, which may be in a vault.
     type: str
   config:
-    description: Its configuration, as text or as data to store as JSON.
+    description: Its whole configuration, as text or as data to store as JSON.
     type: raw
+  config_keys:
+    description: Keys to change in its JSON configuration, at any depth. The other keys stay, and V(null) removes one.
+    type: dict
   event:
     description: Its events.
     type: list
@@ -82,6 +86,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.records
 options:
   name:
     description: The resource.
@@ -56,6 +57,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

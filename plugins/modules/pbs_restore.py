@@ -6,7 +6,8 @@ module: pbs_restore
 short_description: Put a snapshot's configuration back
 description:
   - On the same PBS version, what was added since is removed too. On another, values follow their Cray nodes to the new vnode names.
-  - A vnode that was taken offline since stays offline, unless the run being undone did it.
+  - It says what it deletes before the first write. To take back one run and nothing else, use M(hpcops.pbs.pbs_undo).
+  - A vnode that was taken offline since stays offline, unless the run that saved the snapshot did it.
 version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
@@ -37,6 +38,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

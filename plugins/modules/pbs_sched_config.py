@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.records
 options:
   settings:
     description: Keys and their values. A list gives a line for each member, and V(null) removes the key.
@@ -34,6 +35,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

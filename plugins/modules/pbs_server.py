@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.records
 options:
   attributes:
     description: The server's attributes, by PBS's names. V(null) unsets.
@@ -36,6 +37,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

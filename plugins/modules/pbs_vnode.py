@@ -12,6 +12,7 @@ extends_documentation_fragment:
   - hpcops.pbs.common
   - hpcops.pbs.common.alps
   - hpcops.pbs.common.writing
+  - hpcops.pbs.common.records
 options:
   names:
     description: Vnode or host names, with ranges like V(node[01-04]).
@@ -54,6 +55,14 @@ notes:
   returned: success
   type: list
   elements: str
+run:
+  description: The record of this run, for M(hpcops.pbs.pbs_undo).
+  returned: when it wrote something
+  type: str
+undo:
+  description: The command that takes this run back.
+  returned: when it wrote something
+  type: str
 """
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from .errors import PbsError
+from .misspelling import refuse_misspelt
 
 _PLUGINS = __name__.rpartition(".plugin_utils")[0]
 _LIBRARIES = ("lxml", "ClusterShell")
@@ -25,8 +26,10 @@ INVENTORY_DEFAULTS = {
     "cray_root": "/opt/cray",
     "timeout": 120,
     "write_method": "auto",
+    "restart_guard": "auto",
     "upgrade_dir": ".pbs_records",
 }
+INVENTORY_VARIABLES = {"pbs_" + name.removeprefix("pbs_"): name for name in INVENTORY_DEFAULTS}
 _LONGEST_INLINE = 30_000
 
 
@@ -61,6 +64,7 @@ class PbsAction(ActionBase):
         try:
             from .context import Context
 
+            refuse_misspelt(self._variables, INVENTORY_VARIABLES, self.variable("pbs_own_variables", []))
             package, _, function = self.task.partition(".")
             context = Context(
                 self._with_inventory_defaults(validation.validated_parameters), bool(self._task.check_mode), self
@@ -83,9 +87,9 @@ class PbsAction(ActionBase):
         return {"changed": False} | result
 
     def _with_inventory_defaults(self, options: dict[str, Any]) -> dict[str, Any]:
-        for name, default in INVENTORY_DEFAULTS.items():
+        for variable, name in INVENTORY_VARIABLES.items():
             if options.get(name) is None:
-                options[name] = self.variable("pbs_" + name.removeprefix("pbs_"), default)
+                options[name] = self.variable(variable, INVENTORY_DEFAULTS[name])
         return options
 
     def variable(self, name: str, default: object) -> Any:
@@ -97,6 +101,10 @@ class PbsAction(ActionBase):
     @property
     def host(self) -> str:
         return str(self._variables.get("inventory_hostname", "localhost"))
+
+    @property
+    def shows_diff(self) -> bool:
+        return bool(self._task.diff)
 
     def path(self, given: str) -> Path:
         """On the controller; a relative one starts at the inventory's directory."""
@@ -121,7 +129,7 @@ class PbsAction(ActionBase):
         if len(script) < _LONGEST_INLINE and "\n" not in script and "!" not in script:
             return self._output(f"{shell} -c {shlex.quote(script)}")
         # Without pipelining, sudo may be waiting for a password on standard input.
-        if not self._connection.become or self._connection.is_pipelining_enabled():
+        if not self._connection.become or self._is_pipelining_enabled("new"):
             return self._output(shell, script.encode())
         directory = self._connection._shell.tmpdir or self._make_tmp_path()
         remote = self._transfer_data(self._connection._shell.join_path(directory, "script"), script.encode())

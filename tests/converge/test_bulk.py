@@ -37,7 +37,7 @@ def test_both_methods_end_the_same(tmp_path, version):
     for method in ("qmgr", "bulk"):
         box = Sandbox.recorded_machine(tmp_path / "box", version)
         result = Local.of(box).converge(write_method=method, **VARIABLES)
-        outcomes.append((result, box.configuration()))
+        outcomes.append((result["diff"], result["commands"], box.configuration()))
         requests = node_requests(box)
         box.root.rename(tmp_path / method)
     assert outcomes[0] == outcomes[1]
@@ -49,7 +49,7 @@ def test_a_large_machine_takes_no_request_for_each_vnode(tmp_path):
     pbs = Local.of(box)
     result = pbs.site(xeon_phi={"modes": ["quad_100", "a2a_0"]})
     assert "~ vnode cray1_[40-4431]: provision_enable = True\n" in result["diff"]
-    assert len(result["diff"].splitlines()) < 6 and len(result["commands"]) < 8
+    assert len(result["diff"].splitlines()) < 6 and len(result["commands"]) < 12
     assert not node_requests(box) and len(pbs.scripts) == 5
     requests, pbs.scripts = box.log("requests"), []
     assert not pbs.site(xeon_phi={"modes": ["quad_100", "a2a_0"]})["changed"]
@@ -70,8 +70,8 @@ def test_a_slow_write_says_so_first_and_shows_progress(tmp_path):
     box = Sandbox(tmp_path, xeon="1-2000")
     pbs = Local.of(box)
     pbs("pbs_vnode", nids="1-100", attributes={"queue": "workq"})
-    assert pbs.said[0].startswith("Writing will take about 40 s")
-    assert "% written" in pbs.said[1]
+    assert pbs.said[1].startswith("Writing will take about 40 s")
+    assert "% written" in pbs.said[2]
 
 
 def test_the_read_back_decides(box, pbs):

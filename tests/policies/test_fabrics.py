@@ -94,11 +94,11 @@ def test_the_mover(box, pbs, python, busy, queue, moved_to):
     outcome = run_hook(
         python,
         installed(box, "hpcops_fabric_mover"),
-        event={},
+        event={"type": "periodic"},
         vnodes=vnodes,
         jobs=jobs,
         conf={"PBS_EXEC": str(box.root)},
     )
-    assert outcome["message"] == f"{int(bool(moved_to))} jobs moved"
+    assert (outcome["left_by"], outcome["code"], outcome["log"]) == ("exit", 0, [])
     assert ("qmgr -c set server scheduling = True" in box.log("commands")) == bool(moved_to)
     assert box.log("moves") == ([f"{moved_to} 1.sdb"] if moved_to else [])

@@ -127,7 +127,11 @@ class Real(Local):
 
     @property
     def major(self):
-        return product("state.model").major_of(self.sh("qstat --version"))
+        return (
+            product("state.versions")
+            .Version.of(self.sh("qstat --version").split()[-1], "mailer =" in self.sh("qstat -Bf"))
+            .major
+        )
 
     def is_whole(self):
         """Every vnode is back, and will be scheduled."""

@@ -9,7 +9,6 @@ from sandboxes import FRESH_INSTALLS, RECORDINGS, Sandbox, recording
 
 NOT_SIMULATED = {
     "print node": "the collection reads vnodes with pbsnodes",
-    "print sched": "the collection uses list sched",
     "pbsnodes -v -F json": "it corrupts strings, so the collection avoids it",
 }
 # These are simulated, but what they answered here came from a scheduler or a stopped MoM.
@@ -23,7 +22,9 @@ NOT_COMPARED = {
     "14.1.2/site.jsonl": ["qstat -f"],
     "18.1.4/upgraded.jsonl": ["qstat -f"],
 }
-VARIES = re.compile(r"^\s*(pcpus|last_state_change_time|sched_priv|sched_log) = .*\n|(?<=24681184)k?b", re.M)
+VARIES = re.compile(
+    r"^(\s*|set sched )(pcpus|last_state_change_time|sched_priv|sched_log) = .*\n|(?<=24681184)k?b", re.M
+)
 
 
 def comparable(text):

@@ -26,7 +26,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("version", VERSIONS[1:])
-def test_a_run_can_be_undone(tmp_path, version):
+def test_the_snapshot_from_before_a_run_comes_back(tmp_path, version):
     box = Sandbox.recorded_machine(tmp_path, version)
     pbs, before = Local.of(box), box.configuration()
     result = pbs.converge(backup=True, **CHANGES)

@@ -7,6 +7,7 @@ from ..state import catalog
 from ..state.model import AVAILABLE, State, Values, has_state
 from ..state.schema import Schema
 from ..state.values import spell
+from ..state.versions import Version
 from .export import Description
 from .rules import fold_rules
 
@@ -19,7 +20,7 @@ _DIFFERENT = {"log_events", "resources_max.nodes", "resources_min.nodes", "node_
 class Translation:
     def __init__(self, torque: State) -> None:
         self.torque, self.result = torque, Description()
-        self.schema = Schema(State({}, catalog.NEWEST, resources=dict(catalog.builtin_resources(23))))
+        self.schema = Schema(State({}, Version.of(catalog.NEWEST), resources=dict(catalog.builtin_resources(23))))
         self.resources: dict[str, Any] = {}
 
     def describe(self) -> Description:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from ..features import inventory_check
 from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
-from ..hooks.render import BULK_HOOK
+from ..hooks.render import BULK_HOOK, GUARD_HOOK
 from ..match.matcher import Matcher
 from ..read import layout
 from ..state.catalog import unset_first
 from ..state.model import AVAILABLE, State, has_state, is_stale, items
 from ..state.site_values import MOM_KNOWS_XEON_PHI, is_moms_resource, lacks_running_mode, site_values
-from ..upgrade.carry import FORGETS_OFFLINE
 from ..upgrade.successors import cray_name_pattern
 from ..want.model import Wanted
 
@@ -79,19 +78,15 @@ def _restart(have: State, wanted: Wanted) -> Iterator[Finding]:
     ]:
         consequence = "The next server restart drops them, with all that is set on them"
         yield Finding("aoe_list", SERIOUS, "current_aoe is not in the aoe list", consequence, RUN_SITE, doomed)
-    offline = [
-        name
-        for name in have.live(list(have.vnodes))
-        if has_state(have.vnodes[name], "offline") and wanted.vnodes.get(name, {}).get("state") != "offline"
-    ]
-    if offline and have.major >= FORGETS_OFFLINE:
-        fix = "give them state: offline in pbs_vnodes, and run site after a restart"
+    offline = [name for name in have.live(list(have.vnodes)) if has_state(have.vnodes[name], "offline")]
+    is_guarded = GUARD_HOOK in have.hooks and have.hooks[GUARD_HOOK].enabled
+    if offline and have.version.forgets_offline and not is_guarded:
         yield Finding(
             "offline",
             WARNING,
-            "this server forgets offline states when it restarts",
+            f"this server forgets offline states when it restarts, and the hook {GUARD_HOOK} is not in force",
             "These vnodes would come back into service",
-            fix,
+            f"{RUN_SITE} once, which installs it",
             offline,
         )
     if have.major >= 20 and (
@@ -239,12 +234,12 @@ def _settings(have: State, wanted: Wanted) -> Iterator[Finding]:
             "This version then puts the nodes without hbmem last, so Xeon Phi nodes are used first",
             "use the sort_key fence",
         )
-    if BULK_HOOK in have.hooks or have.unsignalled:
+    if BULK_HOOK in have.hooks or have.unsignalled or have.cut_deletion:
         yield Finding(
             "interrupted",
             WARNING,
             "a run of this collection was interrupted",
-            "A hook or a HUP of the scheduler is left over",
+            "A hook, a HUP of the scheduler or saving the limits is left over",
             RUN_SITE,
         )
 

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+from dataclasses import replace
 
-from ..hooks.render import BULK_HOOK, render
+from ..hooks.render import BULK_HOOK, GUARD_HOOK, render
 from ..plan.model import Command, VnodeWrite
 from ..read.live import HOME
 from ..shell import feeding
-from ..state.model import AVAILABLE, State, is_stale
+from ..state.model import AVAILABLE, State, has_state
 from ..state.values import typed
 from ..want.model import Changes
 from .script import Task, qmgr_input
@@ -27,19 +28,19 @@ def hook_seconds(have: State) -> float:
 
 def split(have: State, write: VnodeWrite) -> tuple[VnodeWrite, VnodeWrite]:
     """What the hook can set, and the rest. Values unset by a hook come back at the next restart."""
-    live = not any(is_stale(have.vnodes[name]) for name in write.names) if "state" in write.values else True
+    # Earlier versions do not always save the state or comment that a hook sets.
+    takes_states = have.version.forgets_offline
+    keys = ["Priority", "provision_enable", "current_aoe", *(["comment"] if takes_states else [])]
+    # The hook replaces a state, where qmgr adds to it.
+    if takes_states and write.values.get("state") == "offline":
+        keys += [] if any(has_state(have.vnodes[name], "Stale", "down") for name in write.names) else ["state"]
     safe: Changes = {
         key: text
         for key, text in write.values.items()
-        if text is not None
-        and (
-            key.startswith(AVAILABLE)
-            or key in ("Priority", "provision_enable", "current_aoe", "comment")
-            or (key, text, live) == ("state", "offline", True)
-        )
+        if text is not None and (key.startswith(AVAILABLE) or key in keys)
     }
     rest = {key: text for key, text in write.values.items() if key not in safe}
-    return VnodeWrite(write.names, safe, write.kinds), VnodeWrite(write.names, rest, write.kinds)
+    return replace(write, values=safe), replace(write, values=rest)
 
 
 def task(have: State, writes: list[VnodeWrite]) -> Task:
@@ -50,11 +51,12 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
         for write in writes
     ]
     patience = int(DEADLINE_SECONDS + 10 * hook_seconds(have))
+    settings = {"name": BULK_HOOK, "ticket": ticket, "deadline_seconds": DEADLINE_SECONDS, "writes": rows}
     commands = [
         Command(f"create hook {BULK_HOOK} enabled = false, event = periodic, freq = 1, alarm = {patience}"),
         Command(
             f"import hook {BULK_HOOK} application/x-python base64 -",
-            render({"ticket": ticket, "deadline_seconds": DEADLINE_SECONDS, "writes": rows}, "bulk"),
+            render(settings, "bulk"),
         ),
         Command(f"set hook {BULK_HOOK} enabled = true"),
     ]
@@ -72,6 +74,10 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
         "[ $started = 0 ] || exit",
         f'emit qmgr timeout {patience} "$PBS_EXEC"/bin/qmgr -c "delete hook {BULK_HOOK}" || exit',
     ]
+    if any(write.values.keys() & {"state", "comment"} for write in writes):
+        # The restart guard, if there is one, hears only of qmgr's requests. This one has it look at every vnode.
+        survey = f'timeout {patience} "$PBS_EXEC"/bin/qmgr -c "unset hook {GUARD_HOOK} fail_action" >/dev/null 2>&1'
+        statements.append(survey)
     return Task(statements, hook_seconds(have))
 
 

@@ -27,7 +27,8 @@ class Converger:
     check: bool
     say: Callable[[str], None]
     method: str = "auto"
-    before_first_write: Callable[[Wanted], None] | None = None
+    # Each is told of a plan that has steps, in a check too.
+    before_write: list[Callable[[Wanted, Plan], None]] = field(default_factory=list)
     done: Plan = field(default_factory=Plan)
     have: State | None = None
 
@@ -50,10 +51,13 @@ class Converger:
     def converge(self, describe: Describe) -> None:
         wanted, plan = self.plan(describe)
         self.done.notes += plan.notes
-        if plan.steps and not self.check:
-            problem, used_bulk = self._write(wanted, plan)
+        writer = self.writer() if plan.steps and not self.check else None
+        for listener in self.before_write if plan.steps else []:
+            listener(wanted, plan)
+        if writer:
+            problem, used_bulk = self._write(writer, plan)
             # Two readings of a large complex need not be in memory at once.
-            del wanted
+            del wanted, writer
             self.have = None
             self._read_back(describe, plan, problem, used_bulk)
         self.done.steps += plan.steps
@@ -71,12 +75,9 @@ class Converger:
             )
         return Writer(self.source.server, self.state(), self.say, self.method)
 
-    def _write(self, wanted: Wanted, plan: Plan) -> tuple[str, bool]:
+    def _write(self, writer: "Writer", plan: Plan) -> tuple[str, bool]:
         """What went wrong, if anything, and whether the bulk hook was used."""
-        writer, problem = self.writer(), ""
-        if self.before_first_write:
-            self.before_first_write(wanted)
-            self.before_first_write = None
+        problem = ""
         try:
             writer.write(plan.steps)
         except PbsError as error:

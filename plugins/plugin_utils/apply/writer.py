@@ -8,12 +8,12 @@ from itertools import groupby
 
 from ..errors import PbsError
 from ..findings import some
-from ..plan.model import Command, FileWrite, JobWrite, Step, VnodeWrite, qalter_arguments
+from ..plan.model import Command, FileWrite, JobWrite, ResourceDeletion, Step, VnodeWrite, qalter_arguments
 from ..read import layout
 from ..read.listings import parse_blocks
 from ..read.live import LAST_WRITER, Server
 from ..state.model import State, Values
-from . import bulk, script
+from . import bulk, deletion, script
 from .script import Task
 
 _SECONDS_BETWEEN_REPORTS = 15
@@ -53,6 +53,8 @@ class Writer:
             if kind is VnodeWrite:
                 tasks += self._vnode_tasks([step for step in run if isinstance(step, VnodeWrite)])
             tasks += self._qmgr_tasks([step for step in run if isinstance(step, Command)])
+            seconds = 0.0005 * len(self.have.vnodes)  # deleting a resource saves every vnode
+            tasks += [deletion.task(step, seconds) for step in run if isinstance(step, ResourceDeletion)]
             tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
         self._run(tasks)
 

@@ -16,6 +16,8 @@ from .name_sets import name_set
 FABRIC = AVAILABLE + "fabric"
 # Beyond these the hook's picture of the machine is made coarser, so that it stays small.
 _MOST_VALUES, _MOST_KINDS = 32, 64
+# The server writes a periodic hook's freq into a buffer of four digits.
+_LONGEST_INTERVAL = 9999
 _OPEN = {"enabled": "True", "started": "True"}
 
 
@@ -29,6 +31,8 @@ def read_variables(fabrics: object, routing: object) -> dict[str, Any]:
     given = fields.mapping("pbs_fabric_routing", routing, ("queue", "default", "interval_seconds"))
     with blame("pbs_fabric_routing.interval_seconds"):
         interval = max(1, int(amount("long", str(given.get("interval_seconds") or 30))))
+        if interval > _LONGEST_INTERVAL:
+            raise ValueError(f"PBS cannot run a periodic hook less often than every {_LONGEST_INTERVAL} seconds")
     queue = fields.check_name("pbs_fabric_routing.queue", str(given.get("queue") or "fabrics"), 15)
     route = {
         "queue": queue,

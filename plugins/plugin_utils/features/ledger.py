@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import PbsError
-from ..hooks.render import POLICIES_HOOK, installed_settings, render
+from ..hooks.render import POLICIES_HOOK, render, settings_in
 from ..plan.queues import drop_unless_used
 from ..plan.resources import jobs_using, mentions
 from ..ranges import expand_names, fold_list
@@ -22,20 +22,28 @@ FORMAT = 1
 Entries = dict[tuple[str, str, str], tuple[str | None, str]]
 
 
-def stored(have: State) -> dict[str, Any]:
-    record = installed_settings(have, POLICIES_HOOK)
-    if POLICIES_HOOK in have.hooks and have.hooks[POLICIES_HOOK].body and record.get("format") != FORMAT:
+def record_in(body: bytes) -> dict[str, Any]:
+    record = settings_in(body)
+    if body and record.get("format") != FORMAT:
         raise PbsError(f"The hook {POLICIES_HOOK} was edited, or is from a newer version of this collection.")
     return {"variables": {}, "resources": [], "queues": [], "values": []} | record
 
 
-def stored_entries(have: State) -> Entries:
+def entries_in(record: dict[str, Any], have: State) -> Entries:
     return {
         (kind, name, key): (before, ours)
-        for kind, texts, key, before, ours in stored(have)["values"]
+        for kind, texts, key, before, ours in record["values"]
         for text in texts
         for name in (expand_names(text) if kind == "vnode" and text not in have.vnodes else [text])
     }
+
+
+def stored(have: State) -> dict[str, Any]:
+    return record_in(have.hooks[POLICIES_HOOK].body if POLICIES_HOOK in have.hooks else b"")
+
+
+def stored_entries(have: State) -> Entries:
+    return entries_in(stored(have), have)
 
 
 def lines_of(settings: list[Setting]) -> str | None:
@@ -108,6 +116,13 @@ class Ledger:
             self.wanted.server[key] = text
         else:
             (self.wanted.queues if kind == "queue" else self.wanted.vnodes).setdefault(name, {})[key] = text
+
+    def withdraw(self, kind: str, name: str, key: str) -> None:
+        """Leave a value as it is after all."""
+        if kind == "sched_config":
+            self.wanted.sched_config.pop(key, None)
+        else:
+            self._want(kind, name, key, self._held(kind, name, key))
 
     def _before(self, kind: str, name: str, key: str) -> str | None:
         held = self._held(kind, name, key)

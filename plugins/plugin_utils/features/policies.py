@@ -1,21 +1,22 @@
 """The fence, fabrics and job switches together: one record of what they changed, and their hooks."""
 
+from functools import partial
 from typing import Any
 
 from ..errors import PbsError
-from ..hooks.render import PREFIX, SUBMISSION_HOOK, render
+from ..hooks.bodies.resource_values import FAILED_STOP
+from ..hooks.render import MOVER_HOOK, POLICIES_HOOK, SUBMISSION_HOOK, SWITCH_HOOK, render
 from ..read.source import Source
 from ..state.catalog import JOB_WIDE_BOOLEANS_FROM
-from ..state.model import table
+from ..state.model import Resource, table
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook
-from ..want.selection import AskAlps
-from . import fabrics, fence, switches
+from . import fabrics, fence, restart_guard, switches
 from .ledger import Ledger
 from .waiting_jobs import WaitingJobs
 from .xeon_phi import XeonPhi
 
-MOVER_HOOK, SWITCH_HOOK = PREFIX + "fabric_mover", PREFIX + "job_switches"
+HOOKS = (POLICIES_HOOK, SUBMISSION_HOOK, MOVER_HOOK, SWITCH_HOOK)
 _PERIODIC_FROM = 18
 
 
@@ -28,7 +29,7 @@ def _confining(variables: dict[str, Any]) -> set[str]:
 class Policies:
     """Creating it defines the policies' resources, which the site's other variables may then use."""
 
-    def __init__(self, wanted: Wanted, given: dict[str, Any], source: Source, phi: XeonPhi, ask_alps: AskAlps) -> None:
+    def __init__(self, wanted: Wanted, given: dict[str, Any], source: Source, phi: XeonPhi, guard: str) -> None:
         self.wanted = wanted
         self.ledger = ledger = Ledger(wanted, source)
         # An option that a task leaves out keeps what is installed.
@@ -43,8 +44,11 @@ class Policies:
         self.variables |= switches.with_those_in_use(ledger, switches.read_variables(chosen.get("job_switches")))
         self.switches = self.variables.get("job_switches", {})
         self.fence = fence.Fence(ledger, xeon_phi, phi)
-        self.fabrics = fabrics.Fabrics(ledger, self.variables, ask_alps)
+        self.fabrics = fabrics.Fabrics(ledger, self.variables, partial(source.alps, wanted.have))
         self.relayed = switches.define(ledger, self.switches)
+        self.stamps = bool(self.switches) and restart_guard.is_possible(wanted.have, guard)
+        if self.stamps:
+            ledger.define("pbs_job_switches", Resource(FAILED_STOP, "string"))
 
     def want(self) -> None:
         wanted, major = self.wanted, self.wanted.have.major
@@ -95,7 +99,7 @@ class Policies:
         self._hook(
             SWITCH_HOOK,
             bool(self.switches),
-            {"switches": self.switches, "relayed": self.relayed},
+            {"switches": self.switches, "relayed": self.relayed, "stamps": self.stamps},
             "switches",
             {"event": events, "freq": "120", "alarm": str(alarm)},
         )

@@ -19,7 +19,7 @@ from ..want.model import Changes, Wanted, WantedHook, WantedResource
 from ..want.vnodes import keep_running_modes
 from . import inventory_check
 
-# These change by themselves, so they go back only when the run being undone wrote them.
+# These change by themselves, so they go back only when the run that saved the snapshot wrote them.
 _RESTLESS = {AVAILABLE + "mem", AVAILABLE + "vmem", "current_aoe"}
 
 

@@ -13,7 +13,7 @@ from ..want.model import Wanted
 from ..want.resources import add_resources
 from ..want.settings import add_queues, add_sched_config, add_server
 from ..want.vnodes import add_vnode_rules, keep_running_modes
-from . import inventory_check, xeon_phi
+from . import inventory_check, restart_guard, xeon_phi
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Site:
     variables: dict[str, Any]
     source: Source
     read_file: ReadFile
+    guard: str
     whole: bool = True
     # Values to start from, which the variables then override.
     base: Callable[[Wanted], None] | None = None
@@ -43,7 +44,7 @@ class Site:
         if phi and self._involves_policies(have):
             from .policies import Policies
 
-            policies = Policies(wanted, self.variables, self.source, phi, ask_alps)
+            policies = Policies(wanted, self.variables, self.source, phi, self.guard)
         if self.base:
             self.base(wanted)
         if phi:
@@ -62,4 +63,7 @@ class Site:
         if phi:
             phi.want_hook()
             inventory_check.want(wanted, given("inventory_check"), self.source.cray_root)
+            restart_guard.want(wanted, self.guard)
+        else:
+            restart_guard.want_if_needed(wanted, self.guard)
         return wanted

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import PbsError, blame
 from ..plan.resources import jobs_using
 from ..state.catalog import MOM_FLAG_FROM
-from ..state.model import Resource, items
+from ..state.model import UNREADABLE, Resource, items
 from ..state.values import amount, spell
 from ..want import fields
 from ..want.model import WantedResource
@@ -58,7 +58,7 @@ def with_those_in_use(ledger: Ledger, variables: dict[str, Any]) -> dict[str, An
         if name not in switches:
             ledger.source.add_workload(ledger.have)
             if any(
-                f"Resource_List.{name}" in job and job.get("job_state") not in ("F", "M")
+                (f"Resource_List.{name}" in job or UNREADABLE in job) and job.get("job_state") not in ("F", "M")
                 for job in ledger.have.jobs.values()
             ):
                 switches[name] = switch

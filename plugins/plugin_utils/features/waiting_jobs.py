@@ -13,7 +13,7 @@ from ..hooks.bodies.fabrics import ANY_FABRIC
 from ..hooks.bodies.fence import enter_reservation
 from ..hooks.bodies.job_request import Refused, Request
 from ..hooks.bodies.policies import apply_policies
-from ..state.model import Values, table
+from ..state.model import UNREADABLE, Values, table
 from ..want.model import Wanted
 
 _CAN_BE_ALTERED = ("Q", "H", "W")
@@ -44,6 +44,11 @@ class WaitingJobs:
             )
         if unfit := [name for name, job in _alterable(jobs).items() if not self._outcome(job)[1]]:
             wanted.notes.append(f"Jobs {some(unfit)} fit no single fabric, and may still get nodes of two")
+        if unreadable := [name for name, job in jobs.items() if UNREADABLE in job]:
+            wanted.notes.append(
+                f"Jobs {some(unreadable)} have text that looks like attributes, so their requests cannot be read and "
+                "are not brought under the policies; hold or delete them"
+            )
 
     def changes(self, jobs: dict[str, Values]) -> dict[str, Values]:
         found = {}
@@ -93,4 +98,6 @@ def _having(job: Values, names: Sequence[str]) -> Values:
 
 
 def _alterable(jobs: dict[str, Values]) -> dict[str, Values]:
-    return {name: job for name, job in jobs.items() if job.get("job_state") in _CAN_BE_ALTERED}
+    return {
+        name: job for name, job in jobs.items() if job.get("job_state") in _CAN_BE_ALTERED and UNREADABLE not in job
+    }

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..errors import PbsError, blame, did_you_mean
-from ..hooks.render import PREFIX, installed_settings, render
+from ..hooks.render import PROVISION_HOOK, installed_settings, render
 from ..ranges import fold_names, fold_nids
 from ..read.capmc import MODES, Capabilities
 from ..read.source import Source
@@ -14,7 +14,7 @@ from ..state.values import amount, spell, spell_amount
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
 
-HOOK = PREFIX + "xeon_phi_provision"
+HOOK = PROVISION_HOOK
 HOOK_SETTINGS = ("capmc", "cnselect", "poll_seconds", "timeout_seconds")
 KEYS = ("modes", "replace_hook", "fence", "queue", "legacy_vntype", *HOOK_SETTINGS)
 _ALARM_MARGIN = 60

@@ -12,6 +12,8 @@ from ..state.model import State
 
 PREFIX = "hpcops_"
 BULK_HOOK, POLICIES_HOOK, SUBMISSION_HOOK = PREFIX + "bulk", PREFIX + "policies", PREFIX + "submission"
+MOVER_HOOK, SWITCH_HOOK = PREFIX + "fabric_mover", PREFIX + "job_switches"
+PROVISION_HOOK, GUARD_HOOK = PREFIX + "xeon_phi_provision", PREFIX + "restart_guard"
 _HERE = Path(__file__).parent
 _IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
 _BEGIN, _END = "\nSETTINGS = {\n", "\n}  # end of settings\n"
@@ -44,6 +46,12 @@ def _sources(body: str) -> list[str]:
 def render(settings: dict[str, Any], body: str = "") -> bytes:
     """Without a body, it only holds the settings."""
     return _template().render(settings=_plain(settings), sources=_sources(body) if body else []).encode()
+
+
+def with_safe_code(name: str, body: bytes) -> bytes:
+    """An earlier version's mover can hang the server, so one that is installed or comes back gets today's code."""
+    settings = settings_in(body) if name == MOVER_HOOK else {}
+    return render(settings, "mover") if settings else body
 
 
 def installed_settings(have: State, name: str) -> dict[str, Any]:

@@ -28,9 +28,11 @@ def differing(wanted: Wanted, kind: str, have: Values, changes: Changes, wiped: 
 
 
 def plan_attributes(
-    plan: Plan, wanted: Wanted, kind: str, target: str, have: Values, changes: Changes, wiped: Collection[str] = ()
+    plan: Plan, wanted: Wanted, kind: str, name: str, have: Values, changes: Changes, wiped: Collection[str] = ()
 ) -> None:
-    found = differing(wanted, kind, have, changes, wiped)
+    """The server's and the default scheduler's `name` is empty."""
+    target, found = f"{kind} {name}".strip(), differing(wanted, kind, have, changes, wiped)
+    plan.record(kind, [name], have, found)
     # Unsetting first lets a queue change its type or its style of limits.
     for key, text in sorted(found.items(), key=lambda change: (change[1] is not None, change[0] != "queue_type")):
         lines = assignments(target, {key: text}, {key: wanted.schema.kind_of(kind, key)})

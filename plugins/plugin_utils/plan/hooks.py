@@ -4,14 +4,14 @@ import difflib
 import json
 
 from ..errors import PbsError
-from ..hooks.render import PREFIX
+from ..hooks.render import BULK_HOOK, MOVER_HOOK, PREFIX, with_safe_code
 from ..read import layout
 from ..state import catalog
-from ..state.model import PROVISION_LINE, Hook, items
+from ..state.model import PROVISION_LINE, Hook, Values, items
 from ..want.hooks import clean_body
 from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
-from .model import Command, FileWrite, Plan, assignments, change_text
+from .model import EXISTS, Command, FileWrite, Plan, assignments, change_text, text_of_content
 
 # Seen in OpenPBS 22 and 23 and not in 20, between which PBS Pro 2021 lies.
 _STRAY_TIMERS_FROM = 21
@@ -20,6 +20,34 @@ _NEW = catalog.fallbacks("hook", 0)
 
 def _target(name: str) -> str:
     return f"pbshook {name}" if name.startswith("PBS") else f"hook {name}"
+
+
+def recorded_values(name: str, hook: Hook) -> Values:
+    """A hook as Changes hold it."""
+    contents = {"body": with_safe_code(name, hook.body), "config": hook.config}
+    attributes = {key: text for key, text in hook.attributes.items() if key != "type"}
+    return {EXISTS: "yes"} | attributes | {key: text_of_content(data) for key, data in contents.items() if data}
+
+
+def _plan_deletion(plan: Plan, wanted: Wanted, name: str, hook: Hook) -> None:
+    plan.add(f"- hook {name}", *_stray_timer_lines(wanted, name, hook.events), f"delete hook {name}")
+    held = recorded_values(name, hook)
+    plan.record("hook", [name], held, dict.fromkeys(held))
+
+
+def plan_harmful(plan: Plan, wanted: Wanted) -> None:
+    """Our own periodic hooks that may hang the server while the rest of the plan is carried out."""
+    hooks = wanted.have.hooks
+    if BULK_HOOK in hooks:
+        plan.add(f"- hook {BULK_HOOK}, left by an interrupted run", f"delete hook {BULK_HOOK}")
+    if MOVER_HOOK in hooks and (body := with_safe_code(MOVER_HOOK, hooks[MOVER_HOOK].body)) != hooks[MOVER_HOOK].body:
+        step = Command(f"import hook {MOVER_HOOK} application/x-python base64 -", body)
+        plan.add(f"~ hook {MOVER_HOOK}: its code is replaced by this version's", step)
+
+
+def plan_with_any_change(plan: Plan, wanted: Wanted) -> None:
+    for name, hook in wanted.with_any_change.items():
+        _plan_hook(plan, wanted, name, None, hook)
 
 
 def plan_journal(plan: Plan, wanted: Wanted) -> None:
@@ -32,7 +60,7 @@ def plan_journal_close(plan: Plan, wanted: Wanted) -> None:
     if wanted.journal:
         name, written = wanted.journal
         if wanted.hooks[name].absent:
-            plan.add(f"- hook {name}", f"delete hook {name}")
+            _plan_deletion(plan, wanted, name, Hook(_NEW, written.body or b""))
         else:
             _plan_hook(plan, wanted, name, Hook(_NEW, written.body or b""), wanted.hooks[name])
 
@@ -68,6 +96,7 @@ def _free_provision_event(plan: Plan, wanted: Wanted, claimant: str) -> None:
                 f"{wanted.hooks[claimant].source}: the hook {name} has the provision event, and PBS allows one such hook"
             )
         plan.add(f"~ hook {name}: gives the provision event to {claimant}", f"unset {_target(name)} event")
+        plan.record("hook", [name], hook.attributes, {"event": None})
     for name in have.provision_hook_files():
         is_rewritten = name in wanted.hooks and not wanted.hooks[name].absent
         if name != claimant and name not in have.hooks and not is_rewritten:
@@ -81,14 +110,19 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
     target, old = _target(name), have or Hook(_NEW)
     steps: list[Command | str] = [] if have else [f"create hook {name}"]
     parts, body_diff = [], []
+    written: Changes = {} if have else {EXISTS: "yes"}
     if hook.config is not None and _config_meaning(hook.config) != _config_meaning(old.config):
         parts.append("configuration (not shown)")
+        written["config"] = text_of_content(hook.config) or None
         steps.append(Command(f"import {target} application/x-config base64 -", hook.config))
-    if hook.body is not None and clean_body(hook.body) != clean_body(old.body):
+    old_body = with_safe_code(name, old.body)
+    new_body = old_body if hook.body is None else with_safe_code(name, hook.body)
+    if clean_body(new_body) != clean_body(old_body):
         parts.append("body")
-        steps.append(Command(f"import {target} application/x-python base64 -", hook.body))
-        if old.body and not name.startswith(PREFIX):
-            was, now = (body.decode(errors="replace").splitlines() for body in (old.body, hook.body))
+        written["body"] = text_of_content(new_body) or None
+        steps.append(Command(f"import {target} application/x-python base64 -", new_body))
+        if old_body and not name.startswith(PREFIX):
+            was, now = (body.decode(errors="replace").splitlines() for body in (old_body, new_body))
             body_diff = [f"    {line}" for line in list(difflib.unified_diff(was, now, n=1, lineterm=""))[2:]]
     found = differing(wanted, "hook", old.attributes, hook.attributes)
     parts += [change_text(key, old.attributes.get(key) if have else None, text) for key, text in found.items()]
@@ -100,6 +134,9 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
             f"{'~' if have else '+'} hook {name}: {', '.join(parts)}" + (hook.remark and f"; {hook.remark}"), *steps
         )
         plan.diff += body_diff
+        # PBS drops these with the events that they belong to.
+        written |= dict.fromkeys(("freq", "fail_action")) if have and "event" in found else {}
+        plan.record("hook", [name], recorded_values(name, have) if have else {}, written | found)
 
 
 def _stray_timer_lines(wanted: Wanted, name: str, events: list[str]) -> list[str]:
@@ -136,9 +173,7 @@ def plan_deletions(plan: Plan, wanted: Wanted) -> None:
     have = wanted.have
     for name, hook in _ordinary(wanted).items():
         if hook.absent and name in have.hooks:
-            plan.add(
-                f"- hook {name}", *_stray_timer_lines(wanted, name, have.hooks[name].events), f"delete hook {name}"
-            )
+            _plan_deletion(plan, wanted, name, have.hooks[name])
         elif hook.absent and name in have.hook_files:
             # It did not load, so qmgr can remove its files only by way of a new hook of that name.
             plan.add(f"- hook {name}, which did not load", f"create hook {name}", f"delete hook {name}")

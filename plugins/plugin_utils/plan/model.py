@@ -1,6 +1,7 @@
 """A plan: the steps that turn what a complex has into what is wanted, each with its line for people."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..ranges import fold_names
@@ -22,9 +23,22 @@ class VnodeWrite:
     names: list[str]
     values: Changes
     kinds: dict[str, str]
+    # PBS copies a vnode's new state to its MoM. A `down` that is left in it stops every job of that MoM.
+    clears_down: bool = False
 
     def lines(self, name: str) -> list[str]:
-        return assignments(f"node {name}", self.values, self.kinds)
+        return assignments(f"node {name}", self.values, self.kinds, self.clears_down)
+
+
+@dataclass(frozen=True)
+class ResourceDeletion:
+    """PBS takes unrelated settings out of its database with a resource, so they are saved again at once.
+
+    Without a `name`, this only saves them again. Unsetting `spare_key`, which no vnode has, saves the vnodes.
+    """
+
+    name: str
+    spare_key: str
 
 
 @dataclass(frozen=True)
@@ -45,9 +59,24 @@ class JobWrite:
     planned: list[list[str]]
 
 
-Step = Command | VnodeWrite | FileWrite | JobWrite
+Step = Command | VnodeWrite | ResourceDeletion | FileWrite | JobWrite
 # Few enough for one pbs_timeout: qalter connects anew for each job, and OpenPBS 23 takes 500 connections a minute.
 _JOBS_IN_A_CALL = 200
+
+
+# The key of a Change to whether an object exists. Its value is "yes", or a resource's type and flag.
+EXISTS = "exists"
+
+
+@dataclass(frozen=True)
+class Change:
+    """One value, from and to. `kind` is resource, queue, server, sched, sched_config, vnode or hook."""
+
+    kind: str
+    names: list[str]
+    key: str
+    before: str | None = field(repr=False)
+    after: str | None = field(repr=False)
 
 
 @dataclass
@@ -55,10 +84,19 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     diff: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    def record(self, kind: str, names: list[str], before: Mapping[str, str | None], after: Changes) -> None:
+        self.changes += [Change(kind, names, key, before.get(key), text) for key, text in after.items()]
 
     def add(self, text: str, *steps: Step | str) -> None:
         self.diff += [text] if text else []
         self.steps += [Command(step) if isinstance(step, str) else step for step in steps]
+
+    def extend(self, other: "Plan") -> None:
+        self.steps += other.steps
+        self.diff += other.diff
+        self.changes += other.changes
 
     def commands(self) -> list[str]:
         """The qmgr and qalter commands, with a range in place of a command for each vnode."""
@@ -68,6 +106,8 @@ class Plan:
                 lines.append(step.line)
             elif isinstance(step, VnodeWrite):
                 lines += step.lines(fold_names(step.names))
+            elif isinstance(step, ResourceDeletion) and step.name:
+                lines.append(f"delete resource {step.name}")
             elif isinstance(step, JobWrite):
                 lines += [shlex.join(["qalter", *arguments]) for arguments in step.planned]
         return lines
@@ -92,13 +132,15 @@ def quoted(text: str) -> str:
     return f"'{text}'" if '"' in text else f'"{text}"'
 
 
-def assignments(target: str, values: Changes, kinds: dict[str, str]) -> list[str]:
+def assignments(target: str, values: Changes, kinds: dict[str, str], clears_down: bool = False) -> list[str]:
     """The fewest qmgr lines that give `target` these values, in their order."""
     unset = [key for key, text in values.items() if text is None and key != "state"]
     lines = [f"unset {target} {', '.join(unset)}"] if unset else []
     start = len(lines)
     for key, text in values.items():
-        if key == "state":
+        if key == "state" and clears_down:
+            parts = ["state = offline" if text == "offline" else 'state -= "offline,down"']
+        elif key == "state":
             # = would also wipe the states that PBS itself keeps.
             parts = ["state += offline" if text == "offline" else "state -= offline"]
         else:
@@ -118,6 +160,15 @@ def _pieces(text: str) -> list[str]:
         pieces.append(text[:cut])
         text = text[cut + 1 :]
     return [*pieces, text]
+
+
+def text_of_content(data: bytes) -> str:
+    """A file's bytes, whatever they are, as a Change holds them."""
+    return data.decode(errors="surrogateescape")
+
+
+def content_of_text(text: str | None) -> bytes:
+    return (text or "").encode(errors="surrogateescape")
 
 
 def change_text(key: str, old: str | None, new: str | None) -> str:

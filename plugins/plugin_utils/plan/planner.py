@@ -1,6 +1,5 @@
 """The one planner: a pure function from what is wanted to ordered steps. It raises PbsError for what PBS would refuse."""
 
-from ..hooks.render import BULK_HOOK
 from ..want.model import Wanted
 from . import hooks, jobs, queues, resources, sched_files, vnodes
 from .attributes import plan_attributes
@@ -8,11 +7,20 @@ from .model import Plan
 
 
 def make_plan(wanted: Wanted) -> Plan:
+    queues.check(wanted)
+    plan, rest = Plan(), _ordinary_plan(wanted)
+    hooks.plan_harmful(plan, wanted)
+    if plan.steps or rest.steps:
+        hooks.plan_with_any_change(plan, wanted)
+    plan.extend(rest)
+    plan.notes = list(dict.fromkeys(wanted.notes))
+    return plan
+
+
+def _ordinary_plan(wanted: Wanted) -> Plan:
     """Each step needs only those before it, and a complex is safe to use between any two."""
     plan, have = Plan(), wanted.have
-    queues.check(wanted)
-    if BULK_HOOK in have.hooks:
-        plan.add(f"- hook {BULK_HOOK}, left by an interrupted run", f"delete hook {BULK_HOOK}")
+    resources.plan_after_cut_deletion(plan, wanted)
     hooks.plan_journal(plan, wanted)
     wiped = resources.plan_definitions(plan, wanted)
     sched_files.plan_files(plan, wanted)
@@ -20,14 +28,13 @@ def make_plan(wanted: Wanted) -> Plan:
     hooks.plan_hooks(plan, wanted)
     vnodes.plan_vnodes(plan, wanted, wiped)
     queues.plan_opening(plan, wanted)
-    plan_attributes(plan, wanted, "server", "server", have.server, wanted.server, wiped)
-    plan_attributes(plan, wanted, "sched", "sched", have.sched, wanted.sched, wiped)
+    plan_attributes(plan, wanted, "server", "", have.server, wanted.server, wiped)
+    plan_attributes(plan, wanted, "sched", "", have.sched, wanted.sched, wiped)
     jobs.plan_jobs(plan, wanted)
     hooks.plan_deletions(plan, wanted)
     queues.plan_deletions(plan, wanted)
     resources.plan_deletions(plan, wanted)
     hooks.plan_journal_close(plan, wanted)
-    plan.notes = list(dict.fromkeys(wanted.notes))
     return plan
 
 

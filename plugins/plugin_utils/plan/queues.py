@@ -6,7 +6,7 @@ from ..state import catalog
 from ..state.model import Values, items
 from ..want.model import Changes, Wanted
 from .attributes import differing, plan_attributes
-from .model import Plan
+from .model import EXISTS, Plan
 
 
 def check(wanted: Wanted) -> None:
@@ -53,14 +53,15 @@ def plan_definitions(plan: Plan, wanted: Wanted, wiped: set[str]) -> None:
     for name, changes in wanted.queues.items():
         if name not in wanted.have.queues:
             plan.add(f"+ queue {name}", f"create queue {name}")
+            plan.record("queue", [name], {}, {EXISTS: "yes"})
         closed = {key: text for key, text in changes.items() if not _opens(key, text)}
-        plan_attributes(plan, wanted, "queue", f"queue {name}", wanted.have.queues.get(name, {}), closed, wiped)
+        plan_attributes(plan, wanted, "queue", name, wanted.have.queues.get(name, {}), closed, wiped)
 
 
 def plan_opening(plan: Plan, wanted: Wanted) -> None:
     for name, changes in wanted.queues.items():
         opening = {key: text for key, text in changes.items() if _opens(key, text)}
-        plan_attributes(plan, wanted, "queue", f"queue {name}", wanted.have.queues.get(name, {}), opening)
+        plan_attributes(plan, wanted, "queue", name, wanted.have.queues.get(name, {}), opening)
 
 
 def queue_uses(wanted: Wanted, name: str) -> list[str]:
@@ -86,6 +87,8 @@ def plan_deletions(plan: Plan, wanted: Wanted) -> None:
         if uses := queue_uses(wanted, name):
             raise PbsError(f"pbs_queues.{name}: the queue is not deleted, because it is in use by {'; '.join(uses)}")
         plan.add(f"- queue {name}", f"delete queue {name}")
+        held = wanted.schema.settable("queue", wanted.have.queues[name]) | {EXISTS: "yes"}
+        plan.record("queue", [name], held, dict.fromkeys(held))
 
 
 def drop_unless_used(wanted: Wanted, names: list[str]) -> list[str]:

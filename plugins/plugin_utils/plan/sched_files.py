@@ -5,7 +5,7 @@ import difflib
 from ..errors import PbsError
 from ..state.sched_config import SchedConfig, Setting, meaning
 from ..want.model import Wanted
-from .model import FileWrite, Plan
+from .model import FileWrite, Plan, text_of_content
 
 
 def plan_files(plan: Plan, wanted: Wanted) -> None:
@@ -32,6 +32,9 @@ def plan_files(plan: Plan, wanted: Wanted) -> None:
                 f"~ {title}: line ends"
             ]
             plan.add("", FileWrite(path, old.data, new.data, name))
+            plan.record(
+                "sched_config", [name], {"file": text_of_content(old.data)}, {"file": text_of_content(new.data)}
+            )
         elif name in have.unsignalled:
             plan.add(
                 f"~ {title}: HUP the scheduler, which an interrupted run did not",

@@ -8,33 +8,44 @@ from .model import Plan, VnodeWrite, change_text
 
 
 def plan_vnodes(plan: Plan, wanted: Wanted, wiped: set[str]) -> None:
+    have = wanted.have
     # Deleting a resource unsets it everywhere in one request.
     deleted = {name for name, each in wanted.resources.items() if each.absent}
+    writes: dict[tuple[tuple[tuple[str, str | None], ...], bool], list[str]] = {}
+    lines: dict[tuple[str, str | None, str | None], list[str]] = {}
+    for names in _alike(wanted, wiped):
+        vnode, changes = have.vnodes[names[0]], wanted.vnodes[names[0]]
+        found = differing(wanted, "vnode", vnode, changes, wiped | deleted)
+        is_down = "state" in changes and names[0] in have.down_by_themselves
+        if is_down and changes["state"] == "free":
+            found["state"] = "free"
+        if found:
+            writes.setdefault((_ordered(found), is_down and "state" in found), []).extend(names)
+        for key, text in found.items():
+            change = (key, None, text or "free") if key == "state" else (key, vnode.get(key), text)
+            lines.setdefault(change, []).extend(names)
+        # The comment tells `undo` whether the vnode is still offline for this run's reason.
+        reason = {"comment": vnode.get("comment")} if found.get("state") == "offline" else {}
+        plan.record("vnode", names, vnode, reason | found)
+    plan.diff += [f"~ vnode {fold_names(names)}: {change_text(*change)}" for change, names in lines.items()]
+    for (values, clears_down), names in writes.items():
+        kinds = {key: wanted.schema.kind_of("vnode", key) for key, _ in values}
+        plan.steps.append(VnodeWrite(names, dict(values), kinds, clears_down))
+
+
+def _alike(wanted: Wanted, wiped: set[str]) -> list[list[str]]:
+    """Groups of vnodes that have the same and are to get the same."""
+    have, waiting = wanted.have, []
     alike: dict[tuple[object, ...], list[str]] = {}
-    waiting = []
     for name, changes in wanted.vnodes.items():
-        vnode = wanted.have.vnodes[name]
+        vnode = have.vnodes[name]
         if not is_provisioning(vnode):
-            alike.setdefault((*changes.items(), *map(vnode.get, changes)), []).append(name)
+            circumstances = (vnode.get("comment"), name in have.down_by_themselves) if "state" in changes else ()
+            alike.setdefault((*changes.items(), *map(vnode.get, changes), *circumstances), []).append(name)
         elif differing(wanted, "vnode", vnode, changes, wiped):
             waiting.append(name)
     wanted.note_vnodes(waiting, "these vnodes are provisioning, so they are left for the next run")
-    writes: dict[tuple[tuple[str, str | None], ...], list[str]] = {}
-    lines: dict[tuple[str, str | None, str | None], list[str]] = {}
-    for names in alike.values():
-        vnode = wanted.have.vnodes[names[0]]
-        found = differing(wanted, "vnode", vnode, wanted.vnodes[names[0]], wiped | deleted)
-        if found:
-            writes.setdefault(_ordered(found), []).extend(names)
-        for key, text in found.items():
-            lines.setdefault((key, None, text or "free") if key == "state" else (key, vnode.get(key), text), []).extend(
-                names
-            )
-    plan.diff += [f"~ vnode {fold_names(names)}: {change_text(*change)}" for change, names in lines.items()]
-    for values, names in writes.items():
-        plan.steps.append(
-            VnodeWrite(names, dict(values), {key: wanted.schema.kind_of("vnode", key) for key, _ in values})
-        )
+    return list(alike.values())
 
 
 def _ordered(changes: Changes) -> tuple[tuple[str, str | None], ...]:

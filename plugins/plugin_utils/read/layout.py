@@ -6,6 +6,7 @@ QUEUE_STATUS = "server/qstat_Qf.out"
 RESOURCEDEF = "server_priv/resourcedef"
 HOOK_FILES = "server_priv/hooks/"
 SCHEDS = "scheduler/qmgr_lsched.out"
+PRINTED_SCHEDS = "scheduler/qmgr_psched.out"
 VNODES = "node/pbsnodes_va.out"
 HOOKS = "hook/qmgr_ph_default.out"
 BUILTIN_HOOKS = "hook/qmgr_lpbshook.out"
@@ -17,6 +18,7 @@ INVENTORY = "alps/inventory.xml"
 ABOUT = "hpcops.json"
 # Facts about runs in progress, which are never saved.
 LIVE = "live/"
+DELETION, RESTARTED = LIVE + "deletion", LIVE + "restarted"
 
 
 def sched_config(sched: str) -> str:

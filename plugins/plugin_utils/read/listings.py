@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from collections.abc import Iterable, Iterator
 
 from ..ranges import MOST_VNODES
 from ..state.model import Values
@@ -10,7 +11,10 @@ from ..state.model import Values
 _ATTRIBUTE = re.compile(r"\s*([A-Za-z][\w.-]*) +=(?: (.*))?")
 _VNODE_NAME = re.compile(r"[\w.\[\]-]+")
 _SHARING = re.compile(r"(default|force|ignore)_(shared|excl|exclhost)")
-_SET = re.compile(r"set (server|(?:queue|resource|hook|node) \S+) +(\S+) +(\+?=) ?(.*)")
+_SET = re.compile(r"set (server|(?:queue|resource|hook|node) \S+|sched(?: \S+)?) +(\S+) +(\+?=) ?(.*)", re.S)
+# PBS prints a value's newlines as they are. In the listings that we make, this sign stands for them.
+NEWLINE = "\N{SYMBOL FOR NEWLINE}"
+_AFTER_COMMENT = ("resv_enable", "no_multinode_jobs", "sharing")
 
 
 def text_of(data: bytes) -> str:
@@ -23,7 +27,8 @@ class _Lines(dict[bytes, tuple[str, str | None]]):
     def __missing__(self, line: bytes) -> tuple[str, str | None]:
         text = line.decode(errors="replace").strip().lstrip("\ufeff")
         key, separator, value = text.partition(" =")
-        row = self[line] = (key.rstrip(), value.strip()) if separator and " " not in key.rstrip() else (text, None)
+        is_attribute = separator and " " not in key.rstrip()
+        row = self[line] = (key.rstrip(), value.strip().replace(NEWLINE, "\n")) if is_attribute else (text, None)
         return row
 
 
@@ -33,7 +38,10 @@ def parse_vnodes(data: bytes) -> dict[str, Values]:
     values: Values = {}
     homeless = values
     heading = ""
-    for key, value in map(_Lines().__getitem__, io.BytesIO(data)):
+    lines, rows = io.BytesIO(data), _Lines()
+    for key, value in map(rows.__getitem__, lines):
+        if key == "comment" and value is not None and "sharing" not in values:
+            value = "\n".join([value, *_rest_of_comment(lines, rows)]).strip()
         if value is None:
             if key and heading and vnodes:
                 raise ValueError(f"cannot read the line {heading[:80]!r}")
@@ -53,6 +61,16 @@ def parse_vnodes(data: bytes) -> dict[str, Values]:
         raise ValueError("it does not begin with a vnode's name")
     _refuse_cut(vnodes, heading)
     return vnodes
+
+
+def _rest_of_comment(lines: io.BytesIO, rows: _Lines) -> Iterator[str]:
+    """In a listing that pbsnodes printed, a comment goes on until the attribute that PBS prints next."""
+    while line := lines.readline():
+        key, value = rows[line]
+        if key in _AFTER_COMMENT and value is not None:
+            lines.seek(-len(line), io.SEEK_CUR)
+            return
+        yield line.decode(errors="replace").rstrip()
 
 
 def _refuse_cut(vnodes: dict[str, Values], last_line: str) -> None:
@@ -89,15 +107,53 @@ def parse_blocks(data: bytes, title: str) -> dict[str, Values]:
             values[key] += line.removeprefix("\t")
     if not found and data.strip():
         raise ValueError(f"no line of it begins with {title!r}")
-    return {name: {key: value.strip() for key, value in values.items()} for name, values in found.items()}
+    return {
+        name: {key: value.strip().replace(NEWLINE, "\n") for key, value in values.items()}
+        for name, values in found.items()
+    }
+
+
+def with_comments_on_one_line(data: bytes, printed: Iterable[Values]) -> bytes:
+    """For `parse_blocks`, which cannot tell where a comment of several lines ends. `qmgr print` shows that."""
+    comments = {values["comment"] for values in printed if "\n" in values.get("comment", "")}
+    for comment in sorted(comments, key=len, reverse=True):
+        # Wrapping adds blanks, and drops commas.
+        letters = [re.escape(letter) for letter in comment if letter != "," and not letter.isspace()]
+        pattern = r"comment = [\s,]*" + r"[\s,]*".join(letters) + r"[ \t,]*(?=\n)"
+        line = "comment = " + comment.replace("\n", NEWLINE).replace("\\", "\\\\")
+        data = re.sub(pattern, line, text_of(data)).encode()
+    return data
+
+
+def _statements(text: str) -> Iterator[str]:
+    """Lines, of which a value that holds newlines makes one."""
+    lines = text.split("\n")[::-1]
+    while lines:
+        statement = lines.pop()
+        assigned = _SET.fullmatch(statement.strip())
+        quote = assigned[4][:1] if assigned else ""
+        if assigned and quote in ("'", '"') and quote not in assigned[4][1:]:
+            parts = [statement]
+            while lines and (len(parts) == 1 or quote not in parts[-1]):
+                parts.append(lines.pop())
+            statement = "\n".join(parts)
+            if len(parts) == 1 or quote not in parts[-1]:
+                raise ValueError(f"it is cut short in the line {parts[0][:80]!r}")
+        elif assigned and assigned[2] == "comment" and quote not in ("'", '"'):
+            # qmgr quotes only a value that has a blank, a comma or a #.
+            while lines and not re.search(r"[ \t#]", lines[-1]):
+                statement += "\n" + lines.pop()
+        yield statement.strip()
 
 
 def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple[str, str], bytes]]:
     """`qmgr print`: objects by kind and name, and each hook's `python` and `config` content."""
-    objects: dict[str, dict[str, Values]] = {kind: {} for kind in ("server", "queue", "resource", "hook", "node")}
+    objects: dict[str, dict[str, Values]] = {
+        kind: {} for kind in ("server", "sched", "queue", "resource", "hook", "node")
+    }
     contents: dict[tuple[str, str], list[bytes]] = {}
     content: list[bytes] | None = None
-    for line in (line.strip() for line in text_of(data).split("\n")):
+    for line in _statements(text_of(data)):
         words = line.split()
         # qmgr leaves out the blank line that ends a content whose last line has 512 characters.
         if content is not None and len(words) == 1 and line[0] != "#":

@@ -1,21 +1,21 @@
 """Reads a live PBS server in one remote execution."""
 
+import os
 import re
 import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..errors import PbsError
-from ..shell import Reply, Shell
-from . import layout
+from ..shell import TIMED_OUT, Reply, Shell
+from . import layout, vnode_fields, workload
 from .parse import TORQUE
 
 CONFIGURATION = ("server", "vnodes", "sched", "hooks")
 WORKLOAD = ("jobs", "reservations")
-# Only these are kept of a job. Its environment and arguments can hold secrets, and lines of any shape.
-_JOB_LINES = re.compile(
-    rb"^Job Id: \S+\n|^    (?:Job_Name|Job_Owner|job_state|queue|exec_vnode|schedselect|comment|Resource_List\.\S+) = .*\n(?:\t.*\n)*",
-    re.M,
+_SEPARATOR = "~" + os.urandom(5).hex()
+_LOCALTIME, _JOB_FIELDS, _IDS, _RESERVATION_IDS = (
+    layout.LIVE + name for name in ("localtime", "job_fields", "ids", "reservation_ids")
 )
 
 
@@ -23,17 +23,48 @@ def _pbs(path: str, command: str) -> str:
     return f'emit {path} limited "$PBS_EXEC"/bin/{command}'
 
 
+def _jobs(history: str) -> list[str]:
+    """Filtered on the host, so that no job's environment travels. Before 18.1 qstat has only the plain listing."""
+    kept = workload.JOBS.kept
+    fields = f"/^(Job Id: |    ({kept})=)/p"
+    # The hold space tells whether a wrapped line belongs to an attribute that is kept.
+    plain = (
+        f"/^[^\\t]/{{x;s/.*//;x}};/^    ({kept}) = /{{x;s/.*/k/;x}};/^Job Id: /p;"
+        "s/^(    (Account_Name|Variable_List) = ).*/\\1/p;x;/k/{x;p;b};x"
+    )
+    qstat = f'"$PBS_EXEC"/bin/qstat -{history}f'
+    return [
+        'filtered() { script=$1; shift; return $({ { limited "$@"; echo $? >&5; } | sed -rn "$script" >&4; } 5>&1); }',
+        'if limited "$PBS_EXEC"/bin/qstat -Bf -F dsv >/dev/null 2>&1; '
+        f"""then emit {_JOB_FIELDS} filtered '{fields}' {qstat} -F dsv -D "$(printf '\\n    ')"; """
+        f"else {_pbs(_IDS + '-before', 'qselect' + (history and ' -x'))}; "
+        f"emit {layout.JOBS} filtered '{plain}' {qstat}; {_pbs(_IDS, 'qselect' + (history and ' -x'))}; fi",
+    ]
+
+
 _STATUS = _pbs(layout.SERVER, "qstat -Bf") + " || exit"
 _PARTS = {
     "server": [
         _pbs(layout.PRINTED, "qmgr -c 'print server'"),
         f'[ -r "$PBS_HOME/{layout.RESOURCEDEF}" ] && emit {layout.RESOURCEDEF} limited cat "$PBS_HOME/{layout.RESOURCEDEF}"',
+        f'[ -r "$PBS_HOME/hpcops/deletion" ] && emit {layout.DELETION} cat "$PBS_HOME/hpcops/deletion" && '
+        'for lock in "$PBS_HOME"/server_priv/server.lock*; do '
+        f'[ "$lock" -nt "$PBS_HOME/hpcops/deletion" ] && emit {layout.RESTARTED} true; done',
     ],
-    "vnodes": [_pbs(layout.VNODES, "pbsnodes -av")],
+    "vnodes": [
+        # Only the plain listing is certain before PBS 14.
+        f'vnodes() {{ limited "$PBS_EXEC"/bin/pbsnodes -av -F dsv -D "{_SEPARATOR}" 2>/dev/null; '
+        f'case $? in 0) ;; {TIMED_OUT}) return {TIMED_OUT};; *) limited "$PBS_EXEC"/bin/pbsnodes -av;; esac; }}',
+        f"emit {layout.VNODES} vnodes",
+        f"[ -r /etc/localtime ] && emit {_LOCALTIME} cat /etc/localtime",
+    ],
     "sched": [
         'scheds=$(limited "$PBS_EXEC"/bin/qmgr -c "list sched" 2>&1); listed=$?',
         'scheds() { [ $listed = 0 ] || exec >&2; printf "%s\\n" "$scheds"; return $listed; }',
         f"emit {layout.SCHEDS} scheds",
+        # A comment's lines could pass for attributes.
+        f"""case $scheds in *" comment = "*) {_pbs(layout.PRINTED_SCHEDS, "qmgr -c 'print sched'")}; """
+        """scheds=$(limited "$PBS_EXEC"/bin/qmgr -c "list sched @default sched_priv");; esac""",
         """echo "$scheds" | { home="$PBS_HOME/sched_priv"; while read -r first second third; do case $first in Sched) name=$second;; """
         """sched_priv) if [ "$name" = default ]; then home=$third; elif [ -d "$third" ]; then """
         """emit "sched_priv_$name/sched_config" limited cat "$third/sched_config"; fi;; esac; done; """
@@ -46,9 +77,9 @@ _PARTS = {
         f'for file in "$PBS_HOME"/{layout.HOOK_FILES}*.HK; do [ -f "$file" ] && emit "{layout.HOOK_FILES}${{file##*/}}" cat "$file"; done',
     ],
     "counters": [_pbs(layout.QUEUE_STATUS, "qstat -Qf")],
-    "jobs": [_pbs(layout.JOBS, "qstat -f")],
-    "history": [_pbs(layout.JOBS, "qstat -xf")],
-    "reservations": [_pbs(layout.RESERVATIONS, "pbs_rstat -f")],
+    "jobs": _jobs(""),
+    "history": _jobs("x"),
+    "reservations": [_pbs(layout.RESERVATIONS, "pbs_rstat -f"), _pbs(_RESERVATION_IDS, "pbs_rstat -B")],
 }
 # Written by whichever run wrote to this complex last.
 LAST_WRITER = layout.LIVE + "writer"
@@ -88,16 +119,32 @@ class Server:
             _STATUS,
             *(statement for part in parts for statement in _PARTS[part]),
         )
-        if re.search(rb"pbs_version = \d\.", replies[layout.SERVER].output):
+        # The server's comment comes before its version.
+        versions = re.findall(rb"^\s*pbs_version = (.*)", replies[layout.SERVER].output, re.M)
+        if versions and re.match(rb"\d\.", versions[-1]):
             raise PbsError(TORQUE)
         for path, reply in replies.items():
             _check(path, reply)
         files = {path: reply.output for path, reply in replies.items()}
-        if layout.JOBS in files:
-            files[layout.JOBS] = b"".join(_JOB_LINES.findall(files[layout.JOBS]))
+        _make_unambiguous(files)
         if files.get(layout.VNODES) == b"":
             files[layout.VNODES] = replies[layout.VNODES].errors.encode()
         return files
+
+
+def _make_unambiguous(files: dict[str, bytes]) -> None:
+    """Afterwards no one's text in these listings can pass for an attribute, a vnode or a job."""
+    localtime = files.pop(_LOCALTIME, b"")
+    if files.get(layout.VNODES, b"").startswith(b"Name="):
+        files[layout.VNODES] = vnode_fields.as_listing(files[layout.VNODES], _SEPARATOR.encode(), localtime)
+    if _JOB_FIELDS in files:
+        files[layout.JOBS] = workload.kept(workload.lines_of_fields(files.pop(_JOB_FIELDS)), workload.JOBS)
+    elif _IDS in files:
+        ids = {*files.pop(_IDS + "-before").split(), *files.pop(_IDS).split()}
+        files[layout.JOBS] = workload.kept(files[layout.JOBS].split(b"\n"), workload.JOBS, ids)
+    if _RESERVATION_IDS in files:
+        ids = set(files.pop(_RESERVATION_IDS).split())
+        files[layout.RESERVATIONS] = workload.kept(files[layout.RESERVATIONS].split(b"\n"), workload.RESERVATIONS, ids)
 
 
 def _check(path: str, reply: Reply) -> None:

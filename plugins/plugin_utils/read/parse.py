@@ -1,13 +1,15 @@
 """Makes a State of PBS's replies, whether they came from a server or from a snapshot."""
 
 import re
+from collections.abc import Iterable
 
 from ..errors import PbsError, blame
 from ..state import catalog
-from ..state.model import Hook, Resource, State, Values
+from ..state.model import CutDeletion, Hook, Resource, State, Values
 from ..state.sched_config import SchedConfig
+from ..state.versions import Version
 from . import layout
-from .listings import parse_blocks, parse_printed, parse_vnodes
+from .listings import parse_blocks, parse_printed, parse_vnodes, with_comments_on_one_line
 
 TORQUE = (
     "This is Torque, not PBS Pro or OpenPBS, and this collection does not manage it. "
@@ -27,13 +29,15 @@ def parse_state(files: dict[str, bytes]) -> State:
     with blame(layout.VNODES):
         state.vnodes = parse_vnodes(files.get(layout.VNODES, b""))
     # qstat garbles some strings and `print server` omits some attributes; together they are right.
-    state.server = next(iter(_blocks(files, layout.SERVER, "Server").values()), {}) | printed["server"].get("", {})
+    status = _blocks(files, layout.SERVER, "Server", printed["server"].values())
+    state.server = next(iter(status.values()), {}) | printed["server"].get("", {})
     state.version = _version(state)
-    status = _blocks(files, layout.QUEUE_STATUS, "Queue")
+    status = _blocks(files, layout.QUEUE_STATUS, "Queue", printed["queue"].values())
     state.queues = {name: status.get(name, {}) | values for name, values in printed["queue"].items()}
-    state.scheds = {
-        "default" if "@" in name else name: values for name, values in _blocks(files, layout.SCHEDS, "Sched").items()
-    }
+    with blame(layout.PRINTED_SCHEDS):
+        printed_scheds = parse_printed(files.get(layout.PRINTED_SCHEDS, b""))[0]["sched"]
+    scheds = _blocks(files, layout.SCHEDS, "Sched", printed_scheds.values())
+    state.scheds = {"default" if "@" in name else name: values for name, values in scheds.items()}
     for name in ("default", *state.scheds):
         if layout.sched_config(name) in files:
             state.sched_configs[name] = SchedConfig(files[layout.sched_config(name)])
@@ -42,7 +46,18 @@ def parse_state(files: dict[str, bytes]) -> State:
     add_workload(state, files)
     leftovers = files.get(layout.LIVE + "markers", b"").decode(errors="replace").split()
     state.unsignalled = [name[4:] for name in leftovers if name.startswith("hup-") and name[4:] in state.sched_configs]
+    state.cut_deletion = _cut_deletion(files)
     return state
+
+
+def _cut_deletion(files: dict[str, bytes]) -> CutDeletion | None:
+    if layout.DELETION not in files:
+        return None
+    resource, _, before = files[layout.DELETION].partition(b"\n")
+    with blame("PBS_HOME/hpcops/deletion"):
+        printed, _ = parse_printed(before)
+    server = printed["server"].get("", {})
+    return CutDeletion(resource.decode(errors="replace"), server, printed["queue"], layout.RESTARTED in files)
 
 
 def add_workload(state: State, files: dict[str, bytes]) -> None:
@@ -51,16 +66,17 @@ def add_workload(state: State, files: dict[str, bytes]) -> None:
     state.reservations = _blocks(files, layout.RESERVATIONS, "Resv ID")
 
 
-def _blocks(files: dict[str, bytes], path: str, title: str) -> dict[str, Values]:
+def _blocks(files: dict[str, bytes], path: str, title: str, printed: Iterable[Values] = ()) -> dict[str, Values]:
     with blame(path):
-        return parse_blocks(files.get(path, b""), title)
+        return parse_blocks(with_comments_on_one_line(files.get(path, b""), printed), title)
 
 
-def _version(state: State) -> str:
+def _version(state: State) -> Version:
     if layout.SERVER in state.files and "pbs_version" not in state.server:
         raise PbsError(f"{layout.SERVER}: it is cut short before pbs_version")
     versions = (each.get("pbs_version", "") for each in (state.server, *state.vnodes.values()))
-    return next((version for version in versions if re.search(r"[0-9]", version)), "")
+    text = next((version for version in versions if re.search(r"[0-9]", version)), "")
+    return Version.of(text, has_mailer="mailer" in state.server) if text else Version()
 
 
 def is_torque(state: State) -> bool:

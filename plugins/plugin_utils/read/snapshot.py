@@ -17,16 +17,20 @@ from ..errors import PbsError, blame
 from ..state.alps import Alps
 from ..state.model import State
 from ..storage import keep_out_of_git, read_record, write_private, write_record
-from . import layout
+from . import layout, workload
 from .parse import parse_state
 
-LARGEST_FILE = 1 << 30
+# In MiB. ALPS's replies and the jobs are read as streams, and the other files whole.
+_LARGEST = {layout.VNODES: 512, layout.JOBS: 512, layout.INVENTORY: 1 << 20}
+_LARGEST_OTHER = 64
+_FILTERED = {layout.JOBS: workload.JOBS, layout.RESERVATIONS: workload.RESERVATIONS}
 _FIXED: tuple[str, ...] = (
     layout.SERVER,
     layout.PRINTED,
     layout.QUEUE_STATUS,
     layout.RESOURCEDEF,
     layout.SCHEDS,
+    layout.PRINTED_SCHEDS,
     layout.VNODES,
     layout.HOOKS,
 )
@@ -45,7 +49,7 @@ def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, 
     target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
         staged = Path(scratch, "new")
-        write_record(staged / layout.ABOUT, {"version": state.version} | about)
+        write_record(staged / layout.ABOUT, {"version": state.version.text} | about)
         keep_out_of_git(staged)
         for path, data in state.files.items():
             if not path.startswith(layout.LIVE) and path != layout.ABOUT:
@@ -71,9 +75,20 @@ class Snapshot:
     @cached_property
     def _members(self) -> dict[str, tarfile.TarInfo]:
         with self._tarball() as tarball:
-            found = ((_MEMBER.search(member.name), member) for member in tarball if member.isfile())
+            found = []
+            for member in tarball:
+                if member.isfile() and (path := _MEMBER.search(member.name)):
+                    self._check_size(path[1], member.size)
+                    found.append((path[1], member))
             # The shallowest wins: pbs_snapshot nests the snapshots of other hosts.
-            return {path[1]: member for path, member in sorted(found, key=lambda each: -len(each[1].name)) if path}
+            return dict(sorted(found, key=lambda each: -len(each[1].name)))
+
+    def _check_size(self, path: str, size: int) -> None:
+        if size >> 20 >= (limit := _LARGEST.get(path, _LARGEST_OTHER)):
+            raise PbsError(
+                f"{path} in the snapshot {self.path} has {size >> 20:,} MiB, and the limit is {limit} MiB. "
+                "Take it out of the snapshot, or take one with the playbook hpcops.pbs.snapshot."
+            )
 
     @contextmanager
     def _tarball(self) -> Iterator[tarfile.TarFile]:
@@ -88,19 +103,22 @@ class Snapshot:
     def _streams(self, patterns: tuple[str, ...]) -> Iterator[tuple[str, IO[bytes]]]:
         if self.path.is_dir():
             for file in (file for pattern in patterns for file in sorted(self.path.glob(pattern))):
+                path = file.relative_to(self.path).as_posix()
+                self._check_size(path, file.stat().st_size)
                 with file.open("rb") as stream:
-                    yield file.relative_to(self.path).as_posix(), stream
+                    yield path, stream
             return
         with self._tarball() as tarball:
             for path, member in sorted(self._members.items(), key=lambda each: each[1].offset):
                 if any(map(Path(path).match, patterns)) and (extracted := tarball.extractfile(member)):
-                    if member.size > LARGEST_FILE and path not in _ALPS:
-                        raise PbsError(f"{path} in the snapshot {self.path} is larger than the limit of 1 GiB.")
                     yield path, extracted
 
     @cached_property
     def state(self) -> State:
-        files = {path: stream.read() for path, stream in self._streams(_PATTERNS)}
+        files = {
+            path: workload.kept(stream, _FILTERED[path]) if path in _FILTERED else stream.read()
+            for path, stream in self._streams(_PATTERNS)
+        }
         if not files:
             raise PbsError(
                 f"{self.path} is no snapshot: it has none of {layout.SERVER}, {layout.PRINTED} and {layout.VNODES}."

@@ -113,6 +113,8 @@ OLD_LIMITS = frozenset(
     ]
 )
 NEW_LIMITS = frozenset({"max_queued", "max_queued_res", "max_run", "max_run_res", "max_run_soft", "max_run_res_soft"})
+# Those whose entries name a user, group or project.
+ENTITY_LIMITS = NEW_LIMITS | {"queued_jobs_threshold", "queued_jobs_threshold_res"}
 EXECUTION_ONLY = (OLD_LIMITS | NEW_LIMITS) - {"max_running", "max_queuable", "max_queued", "max_queued_res"}
 EXECUTION_ONLY |= {
     "default_chunk",

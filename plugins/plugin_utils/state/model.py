@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .sched_config import SchedConfig
+from .versions import Version
 
 Values = dict[str, str]
 
@@ -15,14 +16,8 @@ HBMEM = AVAILABLE + "hbmem"
 HOST = AVAILABLE + "host"
 NID = AVAILABLE + "PBScraynid"
 VNTYPE = AVAILABLE + "vntype"
-
-
-def major_of(version: str) -> int:
-    """13 for PBSPro_13.0.406.170812, and 21 for 2021.1.3."""
-    number = re.search(r"[0-9]{1,4}", version)
-    if not number:
-        raise ValueError(f"{version!r} is no PBS version")
-    return int(number[0]) % 2000
+# Marks a job whose request cannot be told from its owner's text, on a PBS whose qstat has only the plain listing.
+UNREADABLE = "request_is_unreadable"
 
 
 def items(text: str | None) -> list[str]:
@@ -49,6 +44,10 @@ class Resource:
     type: str
     flag: str = ""
     builtin: bool = False
+
+    @property
+    def definition(self) -> str:
+        return f"{self.type} {''.join(sorted(self.flag))}".strip()
 
     @property
     def per_host(self) -> bool:
@@ -79,11 +78,21 @@ class Hook:
 
 
 @dataclass
+class CutDeletion:
+    """A `delete resource` after which no run saved the limits again. They are as they were before it."""
+
+    resource: str
+    server: Values
+    queues: dict[str, Values]
+    is_restarted: bool
+
+
+@dataclass
 class State:
     """Parts that were not read, or that a snapshot lacks, are empty; `files` shows which were."""
 
     files: dict[str, bytes] = field(repr=False)
-    version: str = ""
+    version: Version = field(default_factory=Version)
     server: Values = field(default_factory=dict)
     scheds: dict[str, Values] = field(default_factory=dict)
     sched_configs: dict[str, SchedConfig] = field(default_factory=dict)
@@ -96,10 +105,11 @@ class State:
     reservations: dict[str, Values] = field(default_factory=dict)
     # Schedulers whose file an interrupted run wrote without telling them.
     unsignalled: list[str] = field(default_factory=list)
+    cut_deletion: CutDeletion | None = None
 
-    @cached_property
+    @property
     def major(self) -> int:
-        return major_of(self.version) if self.version else 0
+        return self.version.major
 
     def attributes_of(self, queue: str) -> Values:
         """A queue's, or for "" the server's."""
@@ -139,6 +149,16 @@ class State:
                 nodes.setdefault((vnode.get(CRAY_HOST, ""), int(vnode[NID])), []).append(name)
         return nodes
 
+    @cached_property
+    def down_by_themselves(self) -> set[str]:
+        """The vnodes that are down although their MoM is up, as after a failed provision."""
+        down = {name for name, vnode in self.vnodes.items() if has_state(vnode, "down")}
+        if not down:
+            return down
+        texts = {self.vnodes[name].get("Mom") for name in self.live(list(self.vnodes)) if name not in down}
+        up = {mom for text in texts for mom in items(text)}
+        return {name for name in down if not up.isdisjoint(items(self.vnodes[name].get("Mom")))}
+
     def live(self, names: list[str]) -> list[str]:
         return [name for name in names if not is_stale(self.vnodes[name])]
 
@@ -156,4 +176,4 @@ def table(values: Values, name: str) -> Values:
 
 def is_waiting(job: Values) -> bool:
     """An array that has begun still has subjobs to start."""
-    return job.get("job_state") in ("Q", "H", "W", "B")
+    return job.get("job_state") in ("Q", "H", "W", "B") and UNREADABLE not in job

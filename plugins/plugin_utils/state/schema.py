@@ -43,6 +43,9 @@ class Schema:
     def is_settable(self, kind: str, key: str) -> bool:
         return key.partition(".")[0] in catalog.attributes(kind, self.major)
 
+    def settable(self, kind: str, values: Values) -> Values:
+        return {key: text for key, text in values.items() if self.is_settable(kind, key)}
+
     def kind_of(self, kind: str, key: str) -> str:
         if (kind, key) not in self._kinds:
             attribute, _, name = key.partition(".")

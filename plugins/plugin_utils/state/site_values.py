@@ -49,9 +49,15 @@ def _site_keys(keys: tuple[str, ...], major: int) -> list[str]:
     return [key for key in keys if _is_sites(key, major)]
 
 
+def own_comment(vnode: Values) -> str | None:
+    """Not the one that PBS writes, and takes away again, when a MoM is down."""
+    comment = vnode.get("comment")
+    return None if comment and comment.startswith("node down") else comment
+
+
 def site_values(vnode: Values, major: int) -> Values:
     values = {key: vnode[key] for key in _site_keys(tuple(vnode), major) if (key, vnode[key]) not in _DEFAULTS}
-    if values.get("comment", "").startswith("node down"):
+    if "comment" in values and not own_comment(vnode):
         del values["comment"]
     return values | {"state": "offline"} if has_state(vnode, "offline") else values
 

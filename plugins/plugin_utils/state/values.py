@@ -45,7 +45,7 @@ def check_text(text: str) -> str:
 
 
 def as_carriable(text: str) -> str:
-    text = re.sub(r"[^ -~]", "?", text)
+    text = re.sub(r"[^ -~]", "?", re.sub(r"\s", " ", text))
     return text.replace('"', "'") if "'" in text else text
 
 

@@ -106,7 +106,7 @@ def pbs_doctor(context: Context) -> dict[str, Any]:
         if options.get("json"):
             write_record(
                 controller.path(options["json"]),
-                {"complex": controller.host, "version": have.version, "findings": results},
+                {"complex": controller.host, "version": have.version.text, "findings": results},
             )
     summary = [*(map(str, findings) if findings else ["Nothing is wrong."]), f"The map: {page}"]
     failing = SEVERITIES[: SEVERITIES.index(options["fail_on"]) + 1] if options["fail_on"] in SEVERITIES else ()

@@ -25,8 +25,10 @@ def pbs_config(context: Context) -> dict[str, Any]:
 
 
 def _converge_only(context: Context, **variables: object) -> dict[str, Any]:
-    context.converger.converge(Site(variables, context.source, context.controller.read_file, whole=False).describe)
-    return context.converger.result()
+    site = Site(variables, context.source, context.controller.read_file, context.guard, whole=False)
+    with context.undoable(saves_snapshot=False) as undo:
+        context.converger.converge(site.describe)
+    return context.converger.result() | undo
 
 
 def _given(context: Context, *names: str) -> dict[str, Any]:
@@ -62,6 +64,6 @@ def pbs_sched_config(context: Context) -> dict[str, Any]:
 
 
 def pbs_hook(context: Context) -> dict[str, Any]:
-    content = _given(context, "state", "src", "content", "config_src", "config")
+    content = _given(context, "state", "src", "content", "config_src", "config", "config_keys")
     attributes = _given(context, "event", "enabled", "user", "alarm", "freq", "order", "debug", "fail_action")
     return _converge_only(context, hooks={context.options["name"]: content | attributes})

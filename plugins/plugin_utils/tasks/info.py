@@ -34,7 +34,7 @@ def pbs_info(context: Context) -> dict[str, Any]:
         "vnodes": lambda: {name: schema.typed("vnode", values) for name, values in have.vnodes.items()},
         "hooks": lambda: {name: schema.typed("hook", values) for name, values in hooks.items()},
     }
-    return {"version": have.version, "cray": have.is_cray} | {name: found[name]() for name in gather}
+    return {"version": have.version.text, "cray": have.is_cray} | {name: found[name]() for name in gather}
 
 
 def _sched_config(have: State) -> dict[str, object]:

@@ -48,7 +48,7 @@ def pbs_retire_vntype(context: Context) -> dict[str, Any]:
         return wanted
 
     # The vntypes change last: until then a job that asks for plain cray_compute cannot reach Xeon Phi nodes.
-    with context.undoable() as undo:
+    with context.undoable(saves_snapshot=True) as undo:
         if not context.check:
             converger.converge(but_for_vntypes)
         converger.converge(with_jobs if context.check else context.site(everything).describe)

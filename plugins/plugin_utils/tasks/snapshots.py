@@ -3,15 +3,15 @@
 from typing import Any
 
 from ..context import Context
+from ..features import restart_guard
 from ..features.restore import Restore
-from ..findings import some
-from ..match.matcher import Matcher
+from ..plan.model import EXISTS, Plan
+from ..ranges import fold_names
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
-from ..state.model import State
-from ..upgrade.latecomers import leave_scheduling_to_upgrade
-from ..upgrade.records import records
+from ..state.model import State, items
 from ..want.model import Wanted
+from .going_back import go_back
 
 
 def pbs_snapshot(context: Context) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def pbs_snapshot(context: Context) -> dict[str, Any]:
     target = (
         context.controller.path(context.options["dest"])
         if context.options.get("dest")
-        else context.new_snapshot_dir("snapshot")
+        else context.new_record_dir("snapshot")
     )
     if not context.check:
         snapshot.save(target, have, alps)
@@ -32,17 +32,34 @@ def pbs_restore(context: Context) -> dict[str, Any]:
 
     def describe(have: State) -> Wanted:
         wanted = Restore(saved.state, saved.about, context.source).describe(have)
-        leave_scheduling_to_upgrade(records(context.records_dir), wanted)
+        restart_guard.want_if_needed(wanted, context.guard)
         return wanted
 
-    converger = context.converger
-    before = converger.state()
-    with context.undoable() as undo:
-        converger.converge(describe)
-    if (after := converger.state()) is not before:
-        context.source.add_workload(after)
-        stuck = Matcher(after).stuck_jobs(after.jobs, unless=Matcher(before))
-        converger.done.notes += [
-            f"Jobs {some(jobs)} can no longer run, and need a qalter: {reason}" for reason, jobs in stuck.items()
-        ]
-    return context.converger.result() | undo
+    def show(plan: Plan) -> None:
+        if losses := _losses(plan):
+            context.controller.say("\n  ".join(["These are not in the snapshot, so restore deletes them:", *losses]))
+
+    return go_back(context, describe, show, saves_snapshot=True)
+
+
+def _losses(plan: Plan) -> list[str]:
+    """The objects that go, and the values that go from those that stay."""
+    gone = [change for change in plan.changes if change.before and change.after is None and change.key != "state"]
+    objects = [(change.kind, change.names[0]) for change in gone if change.key == EXISTS]
+    holders: dict[tuple[str, str], list[str]] = {}
+    for change in gone:
+        if (change.kind, change.names[0]) not in objects and change.kind != "hook":
+            holders.setdefault((change.kind, change.key), []).extend(change.names)
+    values = [f"{kind} {fold_names(names)}".strip() + f": {key}" for (kind, key), names in holders.items()]
+    return [f"{kind} {name}" for kind, name in objects] + values + _lost_members(plan)
+
+
+def _lost_members(plan: Plan) -> list[str]:
+    """Of access lists and limits, which lose entries without being unset."""
+    lines = []
+    for change in plan.changes:
+        is_list = change.key.startswith(("acl_", "managers", "operators", "max_run", "max_queued"))
+        lost = [item for item in items(change.before) if item not in items(change.after)]
+        if is_list and change.after and lost and "," in str(change.before):
+            lines.append(f"{change.kind} {change.names[0]}".strip() + f": {', '.join(lost)} in {change.key}")
+    return lines

@@ -13,8 +13,6 @@ from ..want.model import Wanted
 from .merging import is_consumable, merge, shares
 from .successors import Succession, successions
 
-# From this version a server restart clears offline states and comments.
-FORGETS_OFFLINE = 20
 # What a stale vnode shows after a restart although no one set it.
 _PLACEHOLDERS = {(AVAILABLE + "arch", "linux"), (AVAILABLE + "ncpus", "1")}
 
@@ -36,7 +34,7 @@ class Carry:
         if now is None or (not is_stale(now) and lacks_running_mode(saved)):
             return values  # PBS dropped the vnode
         forgotten: Values = {
-            key: values[key] for key in ("state", "comment") if key in values and have.major >= FORGETS_OFFLINE
+            key: values[key] for key in ("state", "comment") if key in values and have.version.forgets_offline
         }
         if self.before.major < MOM_KNOWS_XEON_PHI and "cray_compute_knl" in values.get(VNTYPE, ""):
             forgotten[VNTYPE] = values[VNTYPE]  # the old MoM may have reported it

@@ -8,7 +8,8 @@ from ..errors import PbsError
 from ..findings import SERIOUS, worst_first
 from ..ranges import fold_names
 from ..read.live import ServerDown
-from ..state.model import State, major_of
+from ..state.model import State
+from ..state.versions import major_of
 from ..want.model import Wanted
 from . import records, report, scheduling, survivors
 from .carry import Carry
@@ -31,7 +32,7 @@ def finish(context: Context) -> dict[str, Any]:
     summary: list[str] = []
     if record.progress.phase != records.RESUMED:
         converger.have = _wait_for_new_pbs(context, record)
-        if converger.state().version == record.progress.old_version:
+        if converger.state().version.text == record.progress.old_version:
             return _abandon(context, record)
         summary = _carry_and_resume(context, record)
     if not context.check:
@@ -61,7 +62,7 @@ def _wait_for_new_pbs(context: Context, record: Record) -> State:
         try:
             have = context.source.read()
             missing = (
-                "" if have.version == record.progress.old_version else _still_missing(context, record.before, have)
+                "" if have.version.text == record.progress.old_version else _still_missing(context, record.before, have)
             )
         except ServerDown as error:
             missing = f"the server ({error})"
@@ -88,7 +89,8 @@ def _still_missing(context: Context, before: State, have: State) -> str:
             vnodes = [have.vnodes[name] for name in node.new]
             # An old MoM still reports the old vnodes, and from OpenPBS 20 one without a license runs nothing.
             if not vnodes or any(
-                _major(vnode.get("pbs_version", "")) != have.major or (have.major >= 20 and "license" not in vnode)
+                _major(vnode.get("pbs_version", "")) != major_of(have.version.text)
+                or (have.major >= 20 and "license" not in vnode)
                 for vnode in vnodes
             ):
                 late.append(node.host)

@@ -38,7 +38,7 @@ class Latecomers:
             carry.refuse_conflicts(wanted)
         for record in self.records:
             # What `site` put on the new vnodes now would be taken for an admin's edit, and win over the site's old values.
-            if record.awaits_carrying and wanted.have.version != record.progress.old_version:
+            if record.awaits_carrying and wanted.have.version.text != record.progress.old_version:
                 raise PbsError(
                     f"The upgrade from {record.progress.old_version} has not been finished. Run upgrade_finish, which also converges."
                 )

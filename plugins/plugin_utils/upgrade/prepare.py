@@ -11,7 +11,8 @@ from ..findings import SERIOUS, worst_first
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
 from ..state import catalog
-from ..state.model import State, major_of
+from ..state.model import State
+from ..state.versions import major_of
 from ..storage import write_private
 from ..want import fields
 from . import records, scheduling
@@ -32,13 +33,13 @@ def prepare(context: Context) -> dict[str, Any]:
         if not record or record.progress.phase != records.INSTALLING:
             raise
         return _result(context, record, ["The install step was interrupted, and the server does not answer."])
-    if record and (have.version != record.progress.old_version or record.progress.installed):
+    if record and (have.version.text != record.progress.old_version or record.progress.installed):
         return _result(
             context,
             record,
             [f"The upgrade from {record.progress.old_version} is under way; upgrade_finish completes it."],
         )
-    if not record and _numbers(have.version) >= _numbers(target):
+    if not record and _numbers(have.version.text) >= _numbers(target):
         return _result(context, None, [f"PBS is {have.version} already, so there is nothing to upgrade to {target}."])
     readiness = Readiness(
         have, context.source.alps(have, inventory=not (record or context.check)), major, context.options
@@ -46,7 +47,7 @@ def prepare(context: Context) -> dict[str, Any]:
     summary = _checked(context, readiness, target)
     if not record and not context.check:
         record = records.new_record(
-            context.records_dir, Progress(records.DRAINING, have.version, scheduling.current(have))
+            context.records_dir, Progress(records.DRAINING, have.version.text, scheduling.current(have))
         )
         snapshot.save(record.first_snapshot, have, readiness.alps)
         record.save()

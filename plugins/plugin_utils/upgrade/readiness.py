@@ -16,10 +16,10 @@ from ..state.alps import Alps
 from ..state.model import AOE, AVAILABLE, HOST, Resource, State, is_waiting
 from ..state.schema import Schema
 from ..state.site_values import MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
+from ..state.versions import Version
 from ..want.hooks import python3_error
 from ..want.model import Wanted, WantedResource
 from ..want.vnodes import keep_running_modes
-from .carry import FORGETS_OFFLINE
 from .merging import merge
 
 CHECKS = ("resource_clash", "hook_python", "conflict", "queued_job", "reservation", "variables")
@@ -229,7 +229,7 @@ class Readiness:
                 )
 
     def _nodes(self) -> Iterator[Finding]:
-        if self.target >= FORGETS_OFFLINE:
+        if Version("", self.target).forgets_offline and not self.have.version.forgets_offline:
             consequence = "A node taken offline after this snapshot would come back into service"
             yield Finding(
                 "offline",

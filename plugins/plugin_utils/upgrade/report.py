@@ -5,7 +5,7 @@ from pathlib import Path
 from ..context import Context
 from ..ranges import fold_names
 from ..storage import write_private
-from .carry import FORGETS_OFFLINE, Carry
+from .carry import Carry
 from .records import Record
 
 
@@ -29,10 +29,6 @@ def begin(context: Context, record: Record, carry: Carry, waiting: list[str]) ->
     if waiting:
         left.append(
             f"{fold_names(waiting)}: down, so their old vnodes stay; `site` carries their values over when they appear"
-        )
-    if have.major >= FORGETS_OFFLINE:
-        left.append(
-            "This server clears every vnode's offline state and comment when it restarts. Put them in pbs_vnodes, and run `site` after a restart."
         )
     sections = {
         "Carried over": [f"{fold_names(names)}: {key} = {text}" for (key, text), names in alike.items()],

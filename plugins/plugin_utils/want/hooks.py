@@ -1,7 +1,6 @@
 """The variable pbs_hooks."""
 
 import codecs
-import json
 import re
 import warnings
 from collections.abc import Callable
@@ -10,11 +9,11 @@ from ..errors import PbsError, blame, did_you_mean
 from ..hooks.render import PREFIX
 from ..state import catalog
 from ..state.model import items
-from . import fields
+from . import fields, hook_config
 from .model import Wanted, WantedHook
 
 ReadFile = Callable[[str], bytes]
-_CONTENT = ("src", "content", "config_src", "config")
+_CONTENT = ("src", "content", "config_src", "config", "config_keys")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
 _FAIL_ACTIONS = ("none", "offline_vnodes", "clear_vnodes_upon_recovery", "scheduler_restart_cycle")
 
@@ -37,8 +36,10 @@ def add_hooks(wanted: Wanted, given: object, read_file: ReadFile) -> None:
         attributes = {key: each for key, each in spec.items() if key not in ("state", *_CONTENT)}
         hook.attributes = fields.attribute_changes(wanted, "hook", source, attributes, {})
         hook.attributes |= {key: text.lower() for key in ("enabled", "debug") if (text := hook.attributes.get(key))}
-        hook.body, hook.config = (_content(source, spec, *keys, read_file) for keys in (_CONTENT[:2], _CONTENT[2:]))
+        hook.body = _content(source, spec, "src", "content", read_file)
+        whole_config = _content(source, spec, "config_src", "config", read_file)
         with blame(source):
+            hook.config = hook_config.wanted_config(name, spec, whole_config, have.config if have else b"")
             _check_attributes(wanted, name, hook)
             if hook.body is not None:
                 hook.body = clean_body(hook.body)
@@ -71,7 +72,7 @@ def _content(source: str, spec: dict[str, object], file_key: str, text_key: str,
             return read_file(str(path))
     if text is None:
         return b"" if text_key == "config" and text_key in spec else None
-    return text.encode() if isinstance(text, str) else json.dumps(text, indent=2, default=str).encode() + b"\n"
+    return text.encode() if isinstance(text, str) else hook_config.as_json(text)
 
 
 def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:

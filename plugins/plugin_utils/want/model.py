@@ -47,6 +47,8 @@ class Wanted:
     hooks: dict[str, WantedHook] = field(default_factory=dict)
     # A hook that records what is about to be done, and so is written before all else.
     journal: tuple[str, WantedHook] | None = None
+    # New hooks that are no reason to write by themselves.
+    with_any_change: dict[str, WantedHook] = field(default_factory=dict)
     job_changes: JobChanges | None = None
     notes: list[str] = field(default_factory=list)
     schema: Schema = field(init=False)
@@ -79,6 +81,10 @@ class Wanted:
     def attributes_of(self, queue: str) -> dict[str, str]:
         """A queue's, or for "" the server's."""
         return self.queue(queue) if queue else self.server_values()
+
+    def keeps_hook(self, name: str) -> bool:
+        """Whether the hook exists once all that is wanted so far has been applied."""
+        return not self.hooks[name].absent if name in self.hooks else name in self.have.hooks
 
     def withhold_scheduling(self) -> str | None:
         """Leave `scheduling` alone, and return what was wanted of it."""

@@ -3,6 +3,8 @@
 from typing import Any
 
 from ..errors import PbsError, blame
+from ..ranges import fold_names
+from ..state.alps import Alps
 from ..state.model import AOE, AVAILABLE, VNTYPE, items
 from . import fields
 from .model import Changes, Wanted
@@ -32,6 +34,8 @@ def _apply(wanted: Wanted, source: str, rule: dict[str, Any], ask_alps: AskAlps)
         raise PbsError(f"{source}.attributes.queue: there is no execution queue {values['queue']}")
     additions, removals = (_members(wanted, f"{source}.{action}", rule.get(action)) for action in ("add", "remove"))
     names = select(wanted, source, rule, ask_alps)
+    if values.get("current_aoe"):
+        _refuse_untrue_mode(wanted, source, names, str(values["current_aoe"]), ask_alps(False))
     wanted.set_vnodes(names, values)
     for key in additions | removals:
         added, removed = items(additions.get(key)), items(removals.get(key))
@@ -44,6 +48,19 @@ def _apply(wanted: Wanted, source: str, rule: dict[str, Any], ask_alps: AskAlps)
                     )
                 wanted.set_vnodes([name], {key: ",".join(edited) or None})
     return names
+
+
+def _refuse_untrue_mode(wanted: Wanted, source: str, names: list[str], mode: str, alps: Alps | None) -> None:
+    """PBS believes current_aoe, and would start jobs that ask for this mode without a reboot."""
+    if not alps:
+        return
+    running = {name: node.mode for _, node, vnodes in alps.xeon_phi_nodes(wanted.have) for name in vnodes}
+    if untrue := [name for name in names if running.get(name, mode) != mode]:
+        raise PbsError(
+            f"{source}.attributes.current_aoe: {fold_names(untrue)} do not run {mode}, but "
+            f"{', '.join(sorted({str(running[name]) for name in untrue}))}. Setting it reboots no node; "
+            f"a job that asks for aoe={mode} does."
+        )
 
 
 def _members(wanted: Wanted, source: str, given: object) -> Changes:

@@ -18,6 +18,7 @@ pbs_mom_hosts: []
 pbs_snapshot: ""
 
 pbs_snapshot_dest: ""
+pbs_undo_run: ""
 pbs_restore_from: "{{ pbs_snapshot }}"
 pbs_export_dest: pbs_export
 pbs_export_force: false

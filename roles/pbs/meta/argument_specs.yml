@@ -20,6 +20,14 @@ argument_specs:
         description: How vnode values are written, by default V(auto).
         type: str
         choices: [auto, qmgr, bulk]
+      pbs_restart_guard:
+        description: Whether a hook keeps nodes offline through a restart of OpenPBS 22 and later, by default V(auto).
+        type: str
+        choices: [auto, always, never]
+      pbs_own_variables:
+        description: The site's own variables whose names are close to one of the collection's.
+        type: list
+        elements: str
       pbs_upgrade_dir:
         description: Where records are kept on the controller, by default C(.pbs_records).
         type: str
@@ -83,6 +91,13 @@ argument_specs:
     options:
       pbs_snapshot_dest:
         description: The directory, by default a new one among the records.
+        type: str
+  undo:
+    short_description: Take back what one run changed
+    description: See C(docs/going-back.md). The variables of the main entry point apply too.
+    options:
+      pbs_undo_run:
+        description: The record of the run.
         type: str
   restore:
     short_description: Put a snapshot's configuration back

@@ -1,9 +1,13 @@
 """Sets values on many vnodes with one save of the database. It acts once, and only for a run that still waits for it."""
 
+import fcntl
 import os
 import time
 
 import pbs
+
+from .pbs_commands import in_pbs_home, run_pbs
+from .periodic import run_tick
 
 
 def is_awaited(ticket):
@@ -24,17 +28,29 @@ def assign(vnode, key, kind, value):
         setattr(vnode, key, value)
 
 
-def main(settings):
-    event = pbs.event()
+def delete_self_if_abandoned(settings):
+    """Each tick costs a fork and a copy of every vnode. A run holds the lock for as long as it writes."""
+    body = in_pbs_home("server_priv", "hooks", settings["name"] + ".PY")
+    if time.time() - os.path.getmtime(body) < settings["deadline_seconds"] or is_awaited(settings["ticket"] + ".used"):
+        return
+    with open(in_pbs_home("hpcops", "lock"), "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except EnvironmentError:
+            return
+        run_pbs("qmgr", "-c", "delete hook " + settings["name"])
+
+
+def write_once(settings, event):
     ticket, used = settings["ticket"], settings["ticket"] + ".used"
-    # Every path but the last rejects, since each accept saves all vnodes.
     if os.path.exists(used):
-        open(settings["ticket"] + ".over", "w").close()
+        open(ticket + ".over", "w").close()
     if not os.path.exists(ticket):
-        event.reject("nothing to do")
+        delete_self_if_abandoned(settings)
+        return False
     os.rename(ticket, used)
     if time.time() - os.path.getmtime(used) > settings["deadline_seconds"] or not is_awaited(used):
-        event.reject("abandoned")
+        return False
     vnodes = event.vnode_list
     for names, values in settings["writes"]:
         for name in names.split():
@@ -42,6 +58,8 @@ def main(settings):
                 vnode = vnodes[name]
                 for key, kind, value in values:
                     assign(vnode, key, kind, value)
-    if not is_awaited(used):
-        event.reject("abandoned")
-    event.accept()
+    return is_awaited(used)
+
+
+def main(settings):
+    run_tick(write_once, settings)

@@ -4,6 +4,8 @@ from .job_request import Refused, in_set, is_reservation, is_true, number
 
 ANY_FABRIC = "any_fabric"
 LOGIN = "login"
+# The server waits for the hook, so a request with more unlike chunks than this is judged more coarsely.
+MOST_SHAPES = 32
 
 
 def fabric_names(settings):
@@ -35,15 +37,36 @@ def named_fabrics(settings, chunk):
     ]
 
 
-def chunks_on_host(settings, chunk, host):
+def shape_of(settings, chunk):
+    """What a chunk needs of a host, as (resource, kind, value) rows. Like chunks have the same."""
+    shape = []
+    for name, kind in sorted(settings["resources"].items()):
+        asked = chunk.get(name, settings["chunk_defaults"].get(name))
+        if asked is not None:
+            shape.append((name, kind, (number(asked) or 0) if kind == "amount" else asked))
+    return tuple(shape)
+
+
+def counted_shapes(settings, request):
+    """A (shape, number of such chunks) for each shape, in the order of the request."""
+    shapes, counts = [], {}
+    names = sorted(settings["resources"])
+    for index in compute_chunks(settings, request):
+        chunk = request.values(index)
+        asked = tuple(map(chunk.get, names))
+        if asked not in counts:
+            shapes.append((shape_of(settings, chunk), asked))
+        counts[asked] = counts.get(asked, 0) + request.chunks[index][0]
+    return [(shape, counts[asked]) for shape, asked in shapes]
+
+
+def chunks_on_host(shape, host):
     """How many such chunks a host has room for."""
     room = 1 << 30
-    for name, kind in settings["resources"].items():
-        asked, has = chunk.get(name, settings["chunk_defaults"].get(name)), host.get(name)
-        if asked is None:
-            continue
+    for name, kind, asked in shape:
+        has = host.get(name)
         if kind == "amount":
-            room = min(room, int((has or 0) // number(asked))) if number(asked) else room
+            room = min(room, int((has or 0) // asked)) if asked else room
         elif kind == "values" and asked not in (has or ()):
             return 0
         elif kind == "boolean" and host.get(name, False) not in (None, is_true(asked)):
@@ -51,33 +74,41 @@ def chunks_on_host(settings, chunk, host):
     return room
 
 
-def take(settings, request, kinds):
+def least_of(shapes):
+    """One shape that asks for no more than any of these, with their number."""
+    amounts = [dict((name, asked) for name, kind, asked in shape if kind == "amount") for shape, _ in shapes]
+    least = tuple((name, "amount", min(each.get(name, 0) for each in amounts)) for name in amounts[0])
+    return least, sum(count for _, count in shapes)
+
+
+def take(request, shapes, kinds):
     """The hosts left of `kinds` once the job has its own, or None if it does not fit."""
-    kinds = [list(kind) for kind in kinds]
+    if len(shapes) > MOST_SHAPES:
+        if not all(any(chunks_on_host(shape, host) for _, host in kinds) for shape, _ in shapes):
+            return None
+        shapes = [least_of(shapes)]
     apart = request.form == "nodes" or "scatter" in request.resources.get("place", "").split(":")
-    for index in compute_chunks(settings, request):
-        wanted, chunk, left = request.chunks[index][0], request.values(index), []
+    for shape, wanted in shapes:
+        left = []
         for hosts, host in kinds:
-            each = min(chunks_on_host(settings, chunk, host), 1 if apart else wanted)
+            each = min(chunks_on_host(shape, host), 1 if apart else wanted)
             used = min(hosts, (wanted + each - 1) // each) if each else 0
             placed = min(wanted, used * each)
             wanted -= placed
             left.append([hosts - used, host])
             if used and not apart:
-                left += [
-                    [used - 1, less(settings, host, chunk, each)],
-                    [1, less(settings, host, chunk, placed - (used - 1) * each)],
-                ]
+                left += [[used - 1, less(host, shape, each)], [1, less(host, shape, placed - (used - 1) * each)]]
         if wanted:
             return None
         kinds = [kind for kind in left if kind[0]]
     return kinds
 
 
-def less(settings, host, chunk, times):
+def less(host, shape, times):
     host = dict(host)
-    for name in (name for name in host if settings["resources"].get(name) == "amount"):
-        host[name] -= times * (number(chunk.get(name, settings["chunk_defaults"].get(name))) or 0)
+    for name, kind, asked in shape:
+        if kind == "amount" and name in host:
+            host[name] -= times * asked
     return host
 
 
@@ -91,26 +122,32 @@ def pin(settings, request, name):
 def unpin(settings, request):
     """Returns the fabric that it was pinned to."""
     order, pinned = fabric_names(settings), None
-    for chunk in request.chunks:
-        pinned = pinned or next((name for name, value in chunk[1] if name in order and is_true(value)), None)
-        chunk[1] = [pair for pair in chunk[1] if pair[0] not in order]
+    for index, (_, pairs) in enumerate(request.chunks):
+        pinned = pinned or next((name for name, value in pairs if name in order and is_true(value)), None)
+        request.replace(index, [pair for pair in pairs if pair[0] not in order])
     return pinned
 
 
 def fitting_fabrics(views, request, names):
     """Those that serve the job in each queue that it may end up in, or else in one of them."""
-    fits = [
-        set(fabric["name"] for fabric in view["fabrics"] if take(view, request, fabric["kinds"]) is not None)
-        for view in views
-    ]
+    fits = []
+    for view in views:
+        shapes = counted_shapes(view, request)
+        fitting = [fabric for fabric in view["fabrics"] if take(request, shapes, fabric["kinds"]) is not None]
+        fits.append(set(fabric["name"] for fabric in fitting))
     found = set.intersection(*fits) & set(names) or set.union(*fits)
     return sorted((name for name in names if name in found), key=lambda name: name != request.preferred)
+
+
+def fits_outside(view, request):
+    return take(request, counted_shapes(view, request), view["outside"]) is not None
 
 
 def why_unfit(view, request, names):
     fabrics = [fabric for fabric in view["fabrics"] if fabric["name"] in names]
     for chunk in map(request.values, compute_chunks(view, request)):
-        if not any(chunks_on_host(view, chunk, host) for fabric in fabrics for _, host in fabric["kinds"]):
+        shape = shape_of(view, chunk)
+        if not any(chunks_on_host(shape, host) for fabric in fabrics for _, host in fabric["kinds"]):
             text = ":".join("%s=%s" % pair for pair in sorted(dict(view["chunk_defaults"], **chunk).items()))
             return ": no node of %s can serve a chunk of %s" % (" or ".join(names), text)
     sizes = ("%s has %d nodes" % (fabric["name"], sum(hosts for hosts, _ in fabric["kinds"])) for fabric in fabrics)
@@ -136,10 +173,8 @@ def apply_fabrics(settings, request, may_route, queues):
         return
     allowed = [name for name in order if name in named or not named]
     fitting = fitting_fabrics(views, request, allowed)
-    outside = (
-        not (named or routed) and request.form == "select" and take(views[0], request, views[0]["outside"]) is not None
-    )
-    if not fitting and not outside:
+    may_go_outside = not (named or routed) and request.form == "select"
+    if not fitting and not (may_go_outside and fits_outside(views[0], request)):
         raise Refused("the job fits no single fabric that it may use" + why_unfit(views[0], request, allowed))
     if routed or request.queue in order:
         for index in set(request.indexes()) - set(compute):

@@ -1,5 +1,6 @@
 """A job's chunks, however it spelled them, and additions to them in that same spelling."""
 
+import bisect
 import re
 
 UNITS = " kmgtp"
@@ -53,9 +54,14 @@ def in_set(name, members):
 def is_member_of(name, members):
     if "#" not in name and members.get(name) is not None:
         return True
-    found = re.match(r"(.*?)(\d+)(\D*)$", name)
-    spans = found and members.get(found.group(1) + "#" + found.group(3))
-    return bool(spans) and any(first <= int(found.group(2)) <= last for first, last in spans)
+    # Read backwards, the last number is found without backtracking.
+    found = re.match(r"(\D*)(\d{1,18})(?!\d)(.*)", name[::-1])
+    if not found:
+        return False
+    tail, digits, head = [part[::-1] for part in found.groups()]
+    spans = members.get(head + "#" + tail) or []
+    position = bisect.bisect_left(spans, [int(digits) + 1])
+    return position > 0 and int(digits) <= spans[position - 1][1]
 
 
 def is_reservation(queue):
@@ -63,7 +69,7 @@ def is_reservation(queue):
 
 
 class Request(object):
-    """`resources` is the job's Resource_List as text. `changes` collects what the policies add to it; None unsets."""
+    """`resources` is the job's Resource_List as text."""
 
     # Whether the job may have Xeon Phi nodes in whatever queue it is, and whether its reservation has no others.
     is_admitted = is_reserved_xeon_phi = False
@@ -71,21 +77,33 @@ class Request(object):
     preferred = None
 
     def __init__(self, resources, queue, host_resources):
-        self.queue, self.resources, self.changes = queue, resources, {}
+        self.queue, self.resources = queue, resources
+        self._changes, self._has_new_chunks, self._values = {}, False, {}
         self.form = "nodes" if resources.get("nodes") else "select" if resources.get("select") else "loose"
         if self.form == "select":
             self.chunks = parse_select(resources["select"])
         elif self.form == "nodes":
             self.specs = resources["nodes"].partition("#")[0].split("+")
             common = [word for word in resources["nodes"].split("#")[1:] if word not in ("excl", "shared")]
-            self.chunks = [self.node_chunk(":".join([spec] + common), host_resources) for spec in self.specs]
+            known = set(name.lower() for name in host_resources)
+            self.chunks = [self.node_chunk(":".join([spec] + common), known) for spec in self.specs]
         else:
             self.chunks = [[1, [(name, resources[name]) for name in host_resources if name in resources]]]
 
-    def node_chunk(self, spec, host_resources):
+    @property
+    def changes(self):
+        """What the policies add to the Resource_List; None unsets. The chunks are spelled once, however many change."""
+        if self._has_new_chunks and self.form == "select":
+            self._changes["select"] = format_select(self.chunks)
+        elif self._has_new_chunks:
+            self._changes["nodes"] = "+".join(self.specs) + "".join(self.resources["nodes"].partition("#")[1:])
+        self._has_new_chunks = False
+        return self._changes
+
+    def node_chunk(self, spec, known):
         parts = spec.split(":")
         count = int(parts.pop(0)) if re.match(r"[0-9]{1,9}\Z", parts[0]) else 1
-        known, cpus, pairs = [name.lower() for name in host_resources], 1, []
+        cpus, pairs = 1, []
         for name, equals, value in (part.partition("=") for part in parts):
             if equals:
                 cpus *= int(value) if re.match(r"[0-9]{1,9}\Z", value) else 1
@@ -95,7 +113,13 @@ class Request(object):
 
     def values(self, index):
         """A chunk's resources by their names in lower case."""
-        return dict((name.lower(), value.strip("'\"")) for name, value in self.chunks[index][1])
+        if index not in self._values:
+            self._values[index] = dict((name.lower(), value.strip("'\"")) for name, value in self.chunks[index][1])
+        return self._values[index]
+
+    def replace(self, index, pairs):
+        self.chunks[index][1] = pairs
+        self._values.pop(index, None)
 
     def indexes(self):
         return range(len(self.chunks))
@@ -108,14 +132,13 @@ class Request(object):
             return False
         pairs = self.chunks[index][1]
         place = ([each.lower() for each, _ in pairs] + [name.lower()]).index(name.lower())
-        pairs[place : place + 1] = [(name, value)]
-        if self.form == "select":
-            self.changes["select"] = format_select(self.chunks)
-        elif self.form == "nodes":
+        self.replace(index, pairs[:place] + [(name, value)] + pairs[place + 1 :])
+        if self.form == "nodes":
             self.specs[index] += ":" + name
-            self.changes["nodes"] = "+".join(self.specs) + "".join(self.resources["nodes"].partition("#")[1:])
+        if self.form == "loose":
+            self._changes[name] = value
         else:
-            self.changes[name] = value
+            self._has_new_chunks = True
         return True
 
 

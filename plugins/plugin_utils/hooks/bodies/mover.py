@@ -1,13 +1,13 @@
 """Moves each waiting job that named no fabric to the first fabric with enough free nodes."""
 
-import os
-
 import pbs
 
-from .command import Failure, run
-from .fabrics import ANY_FABRIC, as_seen_from, fabric_names, named_fabrics, pin, take, unpin
+from .command import Failure
+from .fabrics import ANY_FABRIC, as_seen_from, counted_shapes, fabric_names, named_fabrics, pin, take, unpin
 from .job_reading import queue_name, resources_of
 from .job_request import Request, format_select, is_true, number
+from .pbs_commands import run_pbs
+from .periodic import run_tick
 from .resource_values import value_of
 
 MOST_MOVES = 100
@@ -52,18 +52,14 @@ def moving_command(settings, job, request, name):
     return ["qalter", "-l", "select=" + format_select(request.chunks), "-l", ANY_FABRIC + "=True", job.id]
 
 
-def run_pbs(command, *arguments):
-    return run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command)] + list(arguments), 20)
-
-
 def start_a_cycle():
     """A move starts none by itself. Saying again that scheduling is on does."""
     if "True" in run_pbs("qmgr", "-c", "list server scheduling"):
         run_pbs("qmgr", "-c", "set server scheduling = True")
 
 
-def main(all_settings):
-    settings, event = all_settings["fabrics"], pbs.event()
+def move_jobs(all_settings, event):
+    settings = all_settings["fabrics"]
     waiting = [
         job
         for job in pbs.server().jobs()
@@ -81,8 +77,9 @@ def main(all_settings):
             continue
         if "fabrics" in settings["views"].get(request.queue, {}):
             continue  # its queue has vnodes of its own
+        shapes = counted_shapes(as_seen_from(settings, request.queue), request)
         for fabric in settings["fabrics"]:
-            left = take(as_seen_from(settings, request.queue), request, free.get(fabric["name"], []))
+            left = take(request, shapes, free.get(fabric["name"], []))
             if left is None:
                 continue
             command = moving_command(settings, job, request, fabric["name"])
@@ -97,5 +94,7 @@ def main(all_settings):
             break
     if moves:
         start_a_cycle()
-    # On OpenPBS 22 and later each accept would save every vnode.
-    event.reject("%d jobs moved" % moves)
+
+
+def main(settings):
+    run_tick(move_jobs, settings)

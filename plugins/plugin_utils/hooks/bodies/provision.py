@@ -7,6 +7,7 @@ import time
 import pbs
 
 from .command import Failure, run
+from .guard_record import note_failed_provision
 from .resource_values import value_of
 
 FAILED = 211  # PBS takes 0, 1 and 256 for success, even from reject()
@@ -166,6 +167,7 @@ def main(settings):
         message = "%s%s: %s: %s" % (event.vnode, "" if nid is None else " (nid %d)" % nid, step, cause)
         try:
             pbs.logmsg(pbs.LOG_ERROR, message)
+            note_failed_provision(str(event.vnode))
         finally:
             event.reject(message, FAILED)
     else:

@@ -3,12 +3,13 @@
 import fcntl
 import json
 import os
+import re
 import time
 
 import pbs
 
 from .command import Failure, run
-from .resource_values import value_of
+from .resource_values import FAILED_STOP, value_of
 from .switch_relay import relayed_text, unpacked
 from .switch_rules import is_switched_on, switch_problem
 
@@ -48,7 +49,14 @@ def run_switch(row, action):
     run([str(argument) for argument in arguments], row["switch"]["timeout_seconds"], environment)
 
 
-def release(event, holders, leaving):
+def take_offline(settings, event, message):
+    vnode = event.vnode_list[pbs.get_local_nodename()]
+    vnode.state, vnode.comment = pbs.ND_OFFLINE, message
+    if settings["stamps"]:
+        vnode.resources_available[FAILED_STOP] = message
+
+
+def release(settings, event, holders, leaving):
     for row in leaving:
         rest = [other for other in holders.rows if other is not row]
         try:
@@ -57,8 +65,7 @@ def release(event, holders, leaving):
         except Exception as failure:
             message = "job switch %s did not stop after job %s: %s" % (str(row["name"]), str(row["job"]), failure)
             pbs.logmsg(pbs.LOG_ERROR, message)
-            vnode = event.vnode_list[pbs.get_local_nodename()]
-            vnode.state, vnode.comment = pbs.ND_OFFLINE, message
+            take_offline(settings, event, re.sub(r"""[^ -~]|["',\\]""", " ", message).strip())
         holders.keep(rest)
 
 
@@ -79,7 +86,7 @@ def begin(settings, event):
             holders.keep(holders.rows + [row])
             run_switch(row, "start")
         except Failure as failure:
-            release(event, holders, [each for each in holders.rows if each["job"] == job.id])
+            release(settings, event, holders, [each for each in holders.rows if each["job"] == job.id])
             event.reject("job switch %s did not start: %s" % (name, failure))
 
 
@@ -91,5 +98,5 @@ def main(settings):
     if event.type == pbs.EXECHOST_PERIODIC:
         # These jobs ended without an event, as when the MoM died.
         gone = [row for row in holders.rows if str(row["job"]) not in event.job_list.keys()]
-        return release(event, holders, [row for row in gone if time.time() - row["since"] > GRACE_SECONDS])
-    return release(event, holders, [row for row in holders.rows if row["job"] == event.job.id])
+        return release(settings, event, holders, [row for row in gone if time.time() - row["since"] > GRACE_SECONDS])
+    return release(settings, event, holders, [row for row in holders.rows if row["job"] == event.job.id])

@@ -4,6 +4,7 @@ import getopt
 import re
 import sys
 
+from . import hook_runner
 from .store import Store
 
 
@@ -24,7 +25,7 @@ def _derive_schedselect(store: Store, job: dict[str, str]) -> None:
 
 
 def qsub(store: Store, args: list[str]) -> int:
-    options, _ = getopt.getopt(args, "l:q:N:o:e:v:h")
+    options, _ = getopt.getopt(args, "l:q:N:o:e:v:A:h")
     flags = dict(options)
     queue = flags.get("-q", store.server["attributes"].get("default_queue"))
     if queue not in store.server["queues"]:
@@ -39,6 +40,7 @@ def qsub(store: Store, args: list[str]) -> int:
     job |= {"Resource_List.place": "free", "Resource_List.select": "1:ncpus=1"} | _requested(options)
     _derive_schedselect(store, job)
     job["Variable_List"] = ",".join(filter(None, ["PBS_O_HOST=sdb", flags.get("-v")]))
+    job |= ({"Account_Name": flags["-A"]} if "-A" in flags else {}) | {"Submit_arguments": " ".join(args)}
     name = f"{store.server['next_job']}.sdb"
     store.server["jobs"][name] = job
     store.server["next_job"] += 1
@@ -47,8 +49,14 @@ def qsub(store: Store, args: list[str]) -> int:
     return 0
 
 
+def _why_not_run(store: Store, job: dict[str, str]) -> str:
+    if store.server.get("moms_taken_for_down"):
+        return "Could not connect to Mom"
+    return hook_runner.before_job(store, job)
+
+
 def _each_job(store: Store, command: str, args: list[str]) -> int:
-    options, names = getopt.getopt(args, "l:W:")
+    options, names = getopt.getopt(args, "l:W:H:")
     for name in names:
         job = store.server["jobs"].get(name)
         if job is None:
@@ -57,7 +65,12 @@ def _each_job(store: Store, command: str, args: list[str]) -> int:
         if command == "qdel":
             del store.server["jobs"][name]
         elif command == "qrun":
-            job["job_state"] = "R"
+            placed = {"exec_vnode": vnodes} if (vnodes := dict(options).get("-H")) else {}
+            if refusal := _why_not_run(store, job | placed):
+                store.save()
+                print(f"qrun: {refusal}", file=sys.stderr)
+                return 1
+            job |= placed | {"job_state": "R"}
         else:
             job |= _requested(options)
             _derive_schedselect(store, job)

@@ -2,9 +2,10 @@
 
 import os
 
-from . import catalog, hook_files, mom, values
+from . import catalog, hook_files, mom
 from .errors import Refused
 from .store import Store
+from .values import normalise
 
 
 def install(store: Store, version: str) -> None:
@@ -42,6 +43,7 @@ def install(store: Store, version: str) -> None:
         alps = f"$vnodedef_additive 0\n$alps_client {store.path('bin', 'apbasil')}\n" if cray else ""
         store.write("$clienthost sdb\n" + alps, "pbs_home", "mom_priv", "config")
         store.write_resourcedef()
+        store.write("1\n", "pbs_home", "server_priv", "server.lock")
     _point_conf_at_new_exec(store)
 
 
@@ -59,13 +61,22 @@ def _point_conf_at_new_exec(store: Store) -> None:
 def restart(store: Store) -> None:
     """A server start: vnodes come back from the database, and the MoM then reports again."""
     hook_files.load(store)
+    store.write(f"{os.getpid()}\n", "pbs_home", "server_priv", "server.lock")
+    store.server.update(moms_taken_for_down=False, hook_due={})
+    for owner, attribute in store.server.pop("unsaved", []):
+        values = store.server["queues"].get(owner, {}) if owner else store.server["attributes"]
+        for key in [key for key in values if key.partition(".")[0] == attribute]:
+            del values[key]
+    for queue in store.server["queues"].values() if store.major >= 22 else []:
+        queue.pop("comment", None)
     for name, vnode in list(store.vnodes.items()):
         pinned, reported = vnode["set"], vnode["mom"]
         running = (reported | pinned if store.major >= 20 else pinned).get("current_aoe")
         if running and running not in pinned.get("resources_available.aoe", "").split(","):
             del store.vnodes[name]
             continue
-        if store.major >= 20:
+        vnode["state"] = [flag for flag in vnode["state"] if flag != "down"]
+        if vnode.pop("unsaved", False) or store.major >= 22:
             vnode["state"] = []
             pinned.pop("comment", None)
         kept = {key: reported[key] for key in ("Mom", "sharing", "license") if key in reported}
@@ -88,7 +99,7 @@ def upgrade(store: Store, version: str) -> None:
     for name, vnode in list(store.vnodes.items()):
         if store.major >= 18 and (text := vnode["set"].get("resources_available.hbmem")):
             try:
-                vnode["set"]["resources_available.hbmem"] = values.normalise("size", text)
+                vnode["set"]["resources_available.hbmem"] = normalise("size", text)
             except Refused:
                 del store.vnodes[name]
     restart(store)

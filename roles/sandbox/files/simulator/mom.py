@@ -78,4 +78,6 @@ def inventory(store: Store) -> None:
         vnode = store.vnodes.setdefault(name, {"set": {}, "state": []})
         vnode["mom"] = values
     for name, vnode in store.vnodes.items():
-        vnode["state"] = [flag for flag in vnode["state"] if flag != "Stale"] + ([] if name in reported else ["Stale"])
+        vnode["state"] = [flag for flag in vnode["state"] if flag not in ("Stale", "down")] + (
+            [] if name in reported else ["Stale"]
+        )

@@ -1,38 +1,66 @@
 """pbsnodes, qstat, qselect and pbs_rstat."""
 
+import getopt
+import re
 import sys
+import time
 
-from . import views
+from . import hook_runner, views
+from .qmgr.objects import change_state
 from .store import Store
 
 
-def pbsnodes(store: Store, args: list[str]) -> int:
-    names = [arg for arg in args if not arg.startswith("-")]
-    if args[:1] in (["-o"], ["-r"]):
-        return _set_offline(store, names, args[0] == "-o")
-    if set("".join(arg[1:] for arg in args if arg.startswith("-"))) - set("av"):
+def _options(args: list[str], letters: str) -> tuple[dict[str, str], list[str]]:
+    try:
+        options, names = getopt.gnu_getopt(args, letters)
+    except getopt.GetoptError:
+        raise NotImplementedError from None
+    if dict(options).get("-F", "dsv") != "dsv":
         raise NotImplementedError
+    return dict(options), names
+
+
+def _lacks_dsv(command: str) -> int:
+    print(f"{command}: invalid option -- 'F'", file=sys.stderr)
+    return 2
+
+
+def pbsnodes(store: Store, args: list[str]) -> int:
+    flags, names = _options(args, "avorC:F:D:")
+    if flags.keys() & {"-o", "-r", "-C"}:
+        return _mark_hosts(store, names, flags)
+    if "-F" in flags and store.major < 14:
+        return _lacks_dsv("pbsnodes")
     if not store.vnodes:
         print("pbsnodes: Server has no node list", file=sys.stderr)
         return 1
     unknown = [name for name in names if name not in store.vnodes]
     for name in unknown:
         print(f"Node: {name},  Error: Unknown node ", file=sys.stderr)
-    for name, rows in views.vnodes(store, [name for name in names or store.vnodes if name in store.vnodes]):
-        sys.stdout.write(name + "\n" + "".join([f"     {key} = {value}\n" for key, value in rows]) + "\n")
+    changed_at = views.STATE_CHANGED if "-F" in flags else time.ctime(int(views.STATE_CHANGED))
+    for name, rows in views.vnodes(store, [name for name in names or store.vnodes if name in store.vnodes], changed_at):
+        if "-F" in flags:
+            print(flags.get("-D", "|").join([f"Name={name}", *[f"{key}={value}" for key, value in rows]]))
+        else:
+            sys.stdout.write(name + "\n" + "".join([f"     {key} = {value}\n" for key, value in rows]) + "\n")
     return 1 if unknown else 0
 
 
-def _set_offline(store: Store, hosts: list[str], offline: bool) -> int:
+def _mark_hosts(store: Store, hosts: list[str], flags: dict[str, str]) -> int:
+    items = [("state", "+=" if "-o" in flags else "-=", "offline")] if flags.keys() & {"-o", "-r"} else []
+    items += [("comment", "=", flags["-C"])] if "-C" in flags else []
     for host in hosts:
         vnodes = [vnode for vnode in store.vnodes.values() if vnode["mom"]["Mom"] == host]
         if not vnodes:
-            print(
-                f"pbsnodes: {host} is no host with a MoM; for a Cray vnode use qmgr's state += offline", file=sys.stderr
-            )
+            print(f"Error marking node {host} - Unknown node ", file=sys.stderr)
             return 1
         for vnode in vnodes:
-            vnode["state"] = [flag for flag in vnode["state"] if flag != "offline"] + ["offline"] * offline
+            for key, operator, text in items:
+                if key == "state":
+                    change_state(store, vnode, operator, text)
+                else:
+                    vnode["set"] = {key: value for key, value in (vnode["set"] | {key: text}).items() if value}
+        hook_runner.after_request(store, "set", "host", host, items, 0)
         store.save()
     return 0
 
@@ -40,7 +68,7 @@ def _set_offline(store: Store, hosts: list[str], offline: bool) -> int:
 def _wrapped(key: str, value: str) -> str:
     """qstat breaks a long value after a comma, or anywhere once the line is full."""
     text, column = f"    {key} = ", len(key) + 7
-    for position, item in enumerate(value.split(",")):
+    for position, item in enumerate(filter(None, value.split(","))):
         text += "," if position else ""
         if len(item) + column < 77:
             text += item
@@ -56,35 +84,45 @@ def _wrapped(key: str, value: str) -> str:
     return text + "\n"
 
 
-def _show(title: str, rows: views.Rows) -> None:
-    print(title + "\n" + "".join(_wrapped(key, value) for key, value in rows))
+def _field(value: str, separator: str) -> str:
+    value = re.sub(r"""\\(?!['",])""", r"\\\\", value).replace(separator, "\\" + separator)
+    return value.replace("\n", "\\n").replace("\f", "\\f")
+
+
+def _show(title: str, rows: views.Rows, flags: dict[str, str]) -> None:
+    if "-F" in flags:
+        separator = flags.get("-D", "|")
+        print(separator.join([title, *[f"{key}={_field(value, separator)}" for key, value in rows]]))
+    else:
+        print(title + "\n" + "".join(_wrapped(key, value) for key, value in rows))
 
 
 def qstat(store: Store, args: list[str]) -> int:
-    flags = set("".join(arg[1:] for arg in args if arg.startswith("-")))
-    names = [arg for arg in args if not arg.startswith("-")]
-    if flags == {"B", "f"}:
-        _show("Server: sdb", views.server(store))
-    elif flags == {"Q", "f"}:
-        for name in names or store.server["queues"]:
-            _show(f"Queue: {name}", views.queue(store, name))
-    elif flags - {"x"} == {"f"}:
-        for name in names or store.server["jobs"]:
-            _show(f"Job Id: {name}", list(store.server["jobs"][name].items()))
-    else:
+    flags, names = _options(args, "BQfxF:D:")
+    if "-F" in flags and store.major < 18:
+        return _lacks_dsv("qstat")
+    if "-f" not in flags:
         raise NotImplementedError
+    if "-B" in flags:
+        _show("Server: sdb", views.server(store), flags)
+    elif "-Q" in flags:
+        for name in names or store.server["queues"]:
+            _show(f"Queue: {name}", views.queue(store, name), flags)
+    else:
+        for name in names or store.server["jobs"]:
+            _show(f"Job Id: {name}", views.job(store, name), flags)
     return 0
 
 
 def qselect(store: Store, args: list[str]) -> int:
-    if args and args[0] != "-s":
-        raise NotImplementedError
+    flags, _ = _options(args, "xs:")
     for name, job in store.server["jobs"].items():
-        if not args or job["job_state"] in args[1]:
+        if job["job_state"] in flags.get("-s", job["job_state"]):
             print(name)
     return 0
 
 
 def pbs_rstat(store: Store, args: list[str]) -> int:
-    sys.stdout.write(store.server.get("reservations", ""))
+    lines = store.server.get("reservations", "").splitlines(keepends=True)
+    sys.stdout.writelines(line for line in lines if "-B" not in args or line.startswith("Resv ID: "))
     return 0

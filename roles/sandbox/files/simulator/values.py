@@ -31,6 +31,8 @@ def normalise(kind: str, text: str) -> str:
 
 def combine(kind: str, old: str, operator: str, text: str) -> str:
     """The value after `=`, `+=` or `-=`; empty means unset."""
+    if kind == "limit" and operator == "-=" and re.fullmatch(r"\[[ugpo]:[^=\]]+\]", text):
+        return ",".join(item for item in old.split(",") if not item.startswith(text[:-1] + "="))
     new = normalise(kind, text) if text else ""
     if operator == "=":
         return new

@@ -8,6 +8,9 @@ from . import catalog
 from .store import Store
 
 Rows = list[tuple[str, str]]
+STATE_CHANGED = "1767225600"
+_JOB_KEYS = "Job_Name Job_Owner job_state queue Account_Name exec_vnode Resource_List schedselect Variable_List comment Submit_arguments"
+_JOB_ORDER = {key: rank for rank, key in enumerate(_JOB_KEYS.split())}
 _ORDER = {kind: {name: rank for rank, name in enumerate(names)} for kind, names in catalog.ATTRIBUTES.items()}
 
 
@@ -64,13 +67,18 @@ def queue(store: Store, name: str) -> Rows:
     return _rows("queue", store.server["queues"][name] | _job_counts(store, name))
 
 
-def vnodes(store: Store, names: list[str]) -> Iterator[tuple[str, Rows]]:
+def job(store: Store, name: str) -> Rows:
+    values = store.server["jobs"][name]
+    return sorted(values.items(), key=lambda row: _JOB_ORDER.get(row[0].partition(".")[0], _JOB_ORDER["schedselect"]))
+
+
+def vnodes(store: Store, names: list[str], changed_at: str = STATE_CHANGED) -> Iterator[tuple[str, Rows]]:
     assigned = {"accelerator_memory": "0kb", "mem": "0kb", "naccelerators": "0", "ncpus": "0", "vmem": "0kb"}
     assigned |= {"hbmem": "0kb"} if store.major >= 18 else {"netwins": "0"}
     common = {f"resources_assigned.{name}": value for name, value in assigned.items()}
     common |= {"Port": "15002", "pbs_version": store.server["version"], "ntype": "PBS", "resv_enable": "True"}
     if store.major >= 18:
-        common["last_state_change_time"] = "Thu Jan  1 00:00:00 2026"
+        common["last_state_change_time"] = changed_at
     orders: dict[tuple[str, ...], list[str]] = {}
     for name in names:
         vnode = store.vnodes[name]

@@ -4,17 +4,21 @@ It runs under Python 2 as well, as hooks must.
 """
 
 import json
+import os
 import sys
 
 LOG_DEBUG, LOG_WARNING, LOG_ERROR = 4, 1, 2
 ND_OFFLINE, ND_DOWN, ND_STALE, ND_STATE_UNKNOWN, ND_JOB_EXCLUSIVE = 1, 2, 32, 256, 64
 QUEUEJOB, MODIFYJOB, MOVEJOB, RESVSUB = "queuejob", "modifyjob", "movejob", "resvsub"
 EXECJOB_BEGIN, EXECJOB_END, EXECJOB_ABORT = "execjob_begin", "execjob_end", "execjob_abort"
+MANAGEMENT, RUNJOB, PERIODIC = "management", "runjob", "periodic"
+MGR_OBJ_NODE, MGR_OBJ_HOST, MGR_OBJ_QUEUE, MGR_OBJ_HOOK, MGR_CMD_DELETE = "node", "host", "queue", "hook", "delete"
+ND_PROV = 2048
 EXECHOST_PERIODIC, ND_FREE, JOB_STATE_QUEUED = "exechost_periodic", 0, "Q"
 STATES = {"offline": ND_OFFLINE, "down": ND_DOWN, "Stale": ND_STALE, "job-exclusive": ND_JOB_EXCLUSIVE}
+STATES["provisioning"] = ND_PROV
 size = select = place = duration = str
-outcome = {"accepted": True, "code": None, "message": "", "log": [], "writes": []}
-given = {}
+outcome, given = {}, {}
 
 
 class Values(dict):
@@ -76,6 +80,12 @@ class Server(Record):
     def queue(self, name):
         return Record(name, given.get("queues", {}).get(name, {"enabled": True}))
 
+    def queues(self):
+        return [self.queue(name) for name in given.get("queues", {})]
+
+    def scheduler_restart_cycle(self):
+        outcome["log"].append("the scheduler starts its cycle again")
+
     def resv(self, name):
         return Record(name, given["reservations"][name]) if name in given.get("reservations", {}) else None
 
@@ -89,14 +99,22 @@ class Event(object):
         if "job" in given:
             self.job = Record(given.get("job_id", "1.sdb"), given["job"])
             self.job_o = Record("1.sdb", given.get("job_o", {}))
+        if "management" in given["event"]:
+            request = given["event"]["management"]
+            self.management = Record("", dict(request, attribs=[Record(name, {}) for name in request["attribs"]]))
+
+    def __getattr__(self, name):
+        if name != "vnode_list":
+            raise AttributeError(name)
         self.vnode_list = dict((vnode.name, vnode) for vnode in Server().vnodes()) if "vnodes" in given else {}
+        return self.vnode_list
 
     def accept(self, code=0):
-        outcome["code"] = code
+        outcome.update(left_by="accept", code=code)
         raise SystemExit
 
     def reject(self, message="", code=255):
-        outcome.update(accepted=False, message=message, code=code)
+        outcome.update(left_by="reject", accepted=False, message=message, code=code)
         raise SystemExit
 
 
@@ -126,8 +144,10 @@ def _native(pairs):
     return dict((str(key), str(value) if isinstance(value, type(b"".decode())) else value) for key, value in pairs)
 
 
-def _run(path):
-    given.update(json.load(sys.stdin, object_pairs_hook=_native))
+def run(path, event):
+    given.clear()
+    given.update(event)
+    outcome.update(left_by="its end", accepted=True, code=None, message="", log=[], writes=[])
     sys.modules["pbs"] = sys.modules[__name__]
     report, sys.stdout = sys.stdout, sys.stderr
     try:
@@ -136,9 +156,18 @@ def _run(path):
     except SystemExit:
         pass
     except Exception as error:
-        outcome.update(accepted=False, code=None, message="uncaught %r" % error)
-    report.write(json.dumps(outcome))
+        outcome.update(left_by="exception", accepted=False, code=None, message="uncaught %r" % error)
+    sys.stdout = report
+    return outcome
+
+
+def _exit(status, really_exit=os._exit):
+    outcome.update(left_by="exit", accepted=False, code=status, writes=[])
+    sys.__stdout__.write(json.dumps(outcome))
+    sys.__stdout__.flush()
+    really_exit(0)
 
 
 if __name__ == "__main__":
-    _run(sys.argv[1])
+    os._exit = _exit
+    sys.stdout.write(json.dumps(run(sys.argv[1], json.load(sys.stdin, object_pairs_hook=_native))))

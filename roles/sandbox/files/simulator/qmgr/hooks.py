@@ -43,7 +43,8 @@ def run(store: Store, command: Command, name: str, lines: Iterator[str]) -> None
             hook_files.remove(store, name)
         hooks[name] = hook
         hook_files.save(store, name, hook)
-        store.server["hook_due"][name] = time.time() + int(hook["freq"] or 120)
+        if command.verb == "create" or {"freq", "enabled"} & {key for key, _, _ in command.items}:
+            store.server["hook_due"][name] = time.time() + int(hook["freq"] or 120)
 
 
 def _set(store: Store, name: str, hook: dict[str, str], key: str, operator: str, value: str) -> None:

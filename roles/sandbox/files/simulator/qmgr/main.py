@@ -4,6 +4,7 @@ import getopt
 import sys
 from collections.abc import Iterator
 
+from .. import hook_runner
 from ..errors import HOOK_ERROR, Refused
 from ..store import Store
 from . import hooks, objects, resources, show
@@ -45,9 +46,10 @@ def _run(store: Store, command: Command, lines: Iterator[str]) -> int:
         return 0
     status = 0
     names = command.names or [""]
-    if names == ["@default"]:
+    if is_for_all := names == ["@default"]:
         names = list(store.vnodes) if command.kind == "node" and not reading else [""]
     for name in names:
+        code = 0
         try:
             if reading:
                 status = show.show(store, command, name) or status
@@ -60,7 +62,11 @@ def _run(store: Store, command: Command, lines: Iterator[str]) -> int:
                 print("qmgr: hook error returned from server", file=sys.stderr)
             elif error.code != 15003:
                 print(f"qmgr: Error ({error.code}) returned from server", file=sys.stderr)
-            status = 1 if reading else error.code % 256
+            code, status = error.code, 1 if reading else error.code % 256
+        if not reading and (not is_for_all or name == names[-1]):
+            hook_runner.after_request(
+                store, command.verb, command.kind, "" if is_for_all else name, command.items, code
+            )
     return status
 
 

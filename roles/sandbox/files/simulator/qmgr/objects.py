@@ -64,7 +64,7 @@ def set_on_vnode(store: Store, name: str, items: Items) -> None:
     if "provisioning" in vnode["state"] and (states or {"current_aoe", "resources_available.aoe"} & set(changes)):
         raise Refused(15147 if states else 15146)
     if not -1024 <= int(changes.get("Priority") or 0) <= 1023 or any(
-        text not in ("offline", "free") for _, text in states
+        set(text.split(",")) - {"offline", "free", "down"} for _, text in states
     ):
         raise Refused(15014)
     if changes.get("queue") and changes["queue"] not in store.server["queues"]:
@@ -73,11 +73,20 @@ def set_on_vnode(store: Store, name: str, items: Items) -> None:
         "resources_available.aoe", ""
     ).split(","):
         raise Refused(15149)
+    vnode.pop("unsaved", None)
     vnode["set"] = _merged(vnode["set"], changes)
     vnode["mom"] = {key: value for key, value in vnode["mom"].items() if key not in changes}
     for operator, text in states:
-        offline = ["offline"] if text == "offline" and operator != "-=" else []
-        vnode["state"] = [flag for flag in vnode["state"] if flag != "offline"] + offline
+        change_state(store, vnode, operator, text)
+
+
+def change_state(store: Store, vnode: dict[str, list[str]], operator: str, text: str) -> None:
+    given, settable = set(text.split(",")) - {"free"}, {"offline", "down"}
+    held = settable.intersection(vnode["state"])
+    flags = {"=": given, "+=": held | given, "-=": held - given}[operator]
+    vnode["state"] = [flag for flag in vnode["state"] if flag not in settable] + sorted(flags)
+    # PBS copies the new state to the vnode's MoM, and then starts no job through a MoM that it takes for down.
+    store.server["moms_taken_for_down"] = "down" in flags and bool(store.cray)
 
 
 def _node(store: Store, command: Command, name: str) -> None:
@@ -129,6 +138,12 @@ def _queue(store: Store, command: Command, name: str) -> None:
     if attributes & catalog.OLD_LIMITS and attributes & {"max_run", "max_run_res", "max_queued"}:
         raise Refused(15141)
     queues[name] = values
+    _note_saved(store, name, changes)
+
+
+def _note_saved(store: Store, owner: str, changes: dict[str, str]) -> None:
+    saved = [[owner, key.partition(".")[0]] for key in changes]
+    store.server["unsaved"] = [row for row in store.server.get("unsaved", []) if row not in saved]
 
 
 def _server(store: Store, items: Items) -> None:
@@ -165,6 +180,7 @@ def _server(store: Store, items: Items) -> None:
         }
     changes |= {key: defaults[key] for key in returning if changes.get(key) == ""}
     store.server["attributes"] = _merged(store.server["attributes"], changes)
+    _note_saved(store, "", changes)
 
 
 def _sched(store: Store, command: Command, name: str) -> None:

@@ -1,6 +1,6 @@
 """Creating, changing and deleting custom resources."""
 
-from ..catalog import TYPES
+from ..catalog import ATTRIBUTES, TYPES
 from ..errors import Refused
 from ..store import Store
 from .syntax import Command
@@ -25,6 +25,7 @@ def run(store: Store, command: Command, name: str) -> None:
             for key in _keys(values, name):
                 del values[key]
         del store.server["resources"][name]
+        _drop_from_database(store)
     else:
         given = {key: value for key, _, value in command.items}
         new_kind, new_flag = given.get("type", kind), given.get("flag", flag)
@@ -37,6 +38,20 @@ def run(store: Store, command: Command, name: str) -> None:
                     raise Refused(15174, f"Resource busy on {where}")
         store.server["resources"][name] = [new_kind, "".join(sorted(set(new_flag), key="hqnfirm".index))]
     store.write_resourcedef()
+
+
+def _drop_from_database(store: Store) -> None:
+    """What PBS takes out of its database with any resource. It shows until the next restart."""
+    if store.major < 22:
+        for vnode in store.vnodes.values():
+            vnode["unsaved"] = True
+        return
+    store.server["unsaved"] = [
+        [owner, attribute]
+        for owner, values in ({"": store.server["attributes"]} | store.server["queues"]).items()
+        for attribute in {key.partition(".")[0] for key in values}
+        if ATTRIBUTES["queue"].get(attribute, "").startswith("limit")
+    ]
 
 
 def _holders(store: Store) -> list[tuple[str, dict[str, str]]]:

@@ -28,8 +28,13 @@ def show(store: Store, command: Command, name: str) -> int:
             shown = [row for row in rows if not wanted or row[0].lower() in wanted]
             print(f"{_TITLES[kind]} {title}\n" + "".join(_listed(store, key, value) for key, value in shown))
         return 0
-    if kind in ("node", "sched", "pbshook"):
+    if kind in ("node", "pbshook"):
         raise NotImplementedError
+    if kind == "sched":
+        for title, rows in found.items():
+            print(f"#\n# Create and define scheduler {title}\n#\ncreate sched {title}")
+            _print_values(store, "sched", "sched" if title == "default" else f"sched {title}", rows)
+        return 0
     if kind == "server":
         for part in ("resource", "queue"):
             _print(store, part, _objects(store, part, ""), heading=True)
@@ -107,7 +112,7 @@ def _print_values(store: Store, kind: str, target: str, rows: views.Rows) -> Non
         value_kind = catalog.ATTRIBUTES.get(kind, {}).get(attribute, "acl" if key == "event" else "string")
         if value_kind == "resources":
             value_kind = (store.resource(resource) or ("", "string"))[1]
-        if value_kind == "fixed" or key == "power_provisioning":
+        if (value_kind == "fixed" and key != "state") or key == "power_provisioning":
             if key == "license_count" and store.major < 18:
                 print(f"set server {key} = {value}")
             continue

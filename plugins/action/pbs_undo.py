@@ -1,0 +1,5 @@
+from ..plugin_utils.action import PbsAction
+
+
+class ActionModule(PbsAction):
+    task = "undo.pbs_undo"
