@@ -15,6 +15,10 @@ INVENTORY = os.environ["PBS_TEST_INVENTORY"]
 BIN = Path(sys.executable).parent
 XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
 PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
+# What PBS or the MoM keeps up by itself. A failed provision leaves current_aoe unset until the next inventory.
+VOLATILE = re.compile(
+    r"^ +state = |^(jobs|resv|last_\w+|license|pcpus|current_aoe|resources_assigned\.\w+) = |hpcops_failed_stop = |license_count"
+)
 FAULTS = ("boot", "capmc", "node_reinit", "set_numa_cfg", "set_mcdram_cfg")
 
 
@@ -72,11 +76,8 @@ class Real(Local):
         return self.as_user(f"qsub -f -k oe {arguments} -- /bin/sleep {seconds}")
 
     def job(self, name):
-        return (
-            product("read.listings")
-            .parse_blocks(self.sh(f"qstat -f {name} 2>/dev/null").encode(), "Job Id")
-            .get(name, {})
-        )
+        listing = self.sh(f"qstat -f {name} 2>/dev/null")
+        return product("read.listings").parse_blocks(listing.encode(), "Job Id").get(name, {})
 
     def until(self, condition, seconds=40):
         deadline = time.monotonic() + seconds
@@ -118,12 +119,35 @@ class Real(Local):
     def hup_mom(self):
         self.sh('kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock"); sleep 3')
 
-    def restart_server(self):
+    def restart_server(self, wait=True):
         self.sh(
-            'qterm -t quick; while qstat -B >/dev/null 2>&1; do sleep 0.2; done; sleep 2; setsid "$PBS_EXEC/sbin/pbs_server" >/dev/null 2>&1'
+            'pid=$(head -n 1 "$PBS_HOME/server_priv/server.lock"); qterm -t quick; '
+            'while [ -e /proc/$pid/exe ]; do sleep 0.1; done; setsid "$PBS_EXEC/sbin/pbs_server" >/dev/null 2>&1'
         )
         self.until(lambda: "Server:" in self.sh("qstat -Bf"))
-        self.until(lambda: self.hup_mom() or self.is_whole(), 90)
+        if wait:
+            self.until(lambda: self.hup_mom() or self.is_whole(), 120)
+
+    def configuration(self):
+        """All that an admin can set, by PBS's own commands."""
+        commands = ("print server", "print hook", "list pbshook", "list sched")
+        printed = self.sh(
+            "; ".join(f"qmgr -c '{command}'" for command in commands) + '; cat "$PBS_HOME"/sched_priv/sched_config'
+        )
+        lines = {f"{line} ({printed.count(line)})" for line in printed.splitlines() if not VOLATILE.search(line)}
+        for name, values in self.vnodes().items():
+            values["state"] = "offline" if "offline" in values["state"] else "in service"
+            lines |= {f"{name} {key} = {text}" for key, text in values.items() if not VOLATILE.search(f"{key} = ")}
+        return lines
+
+    def assert_outlasts_a_restart(self, seconds=40):
+        self.until(lambda: "provisioning" not in str(self.having("state")), 90)
+        before = self.configuration()
+        self.restart_server()
+        deadline = time.monotonic() + seconds
+        while (after := self.configuration()) != before and time.monotonic() < deadline:
+            time.sleep(1)
+        assert after == before
 
     @property
     def major(self):
@@ -135,9 +159,9 @@ class Real(Local):
 
     def is_whole(self):
         """Every vnode is back, and will be scheduled."""
-        needs_license = self.major >= 20
+        needs_license = self.major >= 22
         return all(
-            values["state"] in ("free", "offline") and ("license" in values or not needs_license)
+            not re.search("down|unknown|Stale", values["state"]) and ("license" in values or not needs_license)
             for values in self.vnodes().values()
         )
 
@@ -149,7 +173,7 @@ class Real(Local):
         self.sh(
             "for name in "
             + " ".join(name for name, state in self.having("state").items() if "offline" in state)
-            + '; do qmgr -c "set node $name state -= offline"; done'
+            + '; do qmgr -c "set node $name state = free"; done'
         )
         self("pbs_restore", src="fresh")
         self.until(lambda: self.is_whole() or self.hup_mom())

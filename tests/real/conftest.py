@@ -13,6 +13,16 @@ def _complex(tmp_path_factory):
 
 @pytest.fixture
 def pbs(_complex):
-    """The complex, put back afterwards as it was found."""
+    """The complex. Whatever a test leaves must outlast a restart, and it is then put back as it was found."""
     yield _complex
-    _complex.reset()
+    try:
+        _complex.tamper = lambda script: script
+        _complex.assert_outlasts_a_restart()
+    finally:
+        _complex.reset()
+
+
+@pytest.fixture
+def from_18(pbs):
+    if pbs.major < 18:
+        pytest.skip("it needs PBS 18.1 or later")

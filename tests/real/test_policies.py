@@ -12,12 +12,6 @@ FABRICS = {
 }
 
 
-@pytest.fixture
-def from_18(pbs):
-    if pbs.major < 18:
-        pytest.skip("it needs PBS 18.1 or later")
-
-
 def fill(pbs, arguments):
     """The vnodes that copies of a job get, in order, until one has to wait."""
     order = []
@@ -270,3 +264,32 @@ def test_failing_switches(pbs, switch_log):
     pbs.qsub("-l pubnet=true", seconds=1)
     pbs.until(lambda: "offline" in pbs.having("state")["login1"])
     assert "pubnet did not stop" in pbs.having("comment")["login1"]
+    pbs.restart_server(wait=False)
+    job = pbs.qsub("-l select=1:host=login1")
+    pbs.until(lambda: "pubnet did not stop" in pbs.having("comment").get("login1", ""))
+    assert pbs.job(job)["job_state"] == "Q" and "offline" in pbs.having("state")["login1"]
+    pbs.until(lambda: not pbs.having("hpcops_failed_stop"))
+
+
+def test_undo_waits_for_a_job_that_holds_a_switch(pbs):
+    log = pbs.sh("mktemp")
+    run = pbs.site(job_switches={"pubnet": {word: f"echo {word} >> {log}" for word in ("start", "stop")}})["run"]
+    time.sleep(5)
+    job = pbs.qsub("-l pubnet=true")
+    pbs.until(lambda: pbs.sh(f"cat {log}") == "start")
+    assert "pubnet stays while jobs have it" in str(pbs("pbs_undo", run=run)["notes"])
+    pbs.sh(f"qdel {job}")
+    pbs.until(lambda: pbs.sh(f"cat {log}").split() == ["start", "stop"])
+    pbs.end_jobs()
+    pbs("pbs_undo", run=run)
+    assert "hpcops_job_switches" not in pbs.sh("qmgr -c 'list hook'")
+
+
+@pytest.mark.parametrize("chunk", ["1:ncpus=1", "1:ncpus=1:mem={}mb", "1:host=cray1_40:mem={}kb"])
+def test_a_long_request_is_judged(pbs, chunk):
+    pbs.converge(xeon_phi={"fence": "strict"}, **FABRICS)
+    select = "+".join(chunk.format(number + 1) for number in range(3000))
+    started = time.monotonic()
+    answer = pbs.qsub(f"-h -q workq -l select={select}")
+    print(f"qsub of 3,000 chunks like {chunk}: {time.monotonic() - started:.2f} s")
+    assert "fits no single fabric" in answer

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("from_18")
 OURS = "hpcops_xeon_phi_provision"
 
 
@@ -43,6 +44,25 @@ def test_a_failure_keeps_the_job_from_starting(pbs, fault, cause):
     assert pbs.job(job)["job_state"] == "Q" and "cray1_41" not in pbs.having("current_aoe")
     assert f"{job};Started" not in pbs.sh('cat "$PBS_HOME"/mom_logs/*')
     assert cause in pbs.sh('grep -h "cray1_41 (nid 41)" "$PBS_HOME"/server_logs/* | tail -n 1')
+
+
+@pytest.mark.usefixtures("restored_modes")
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_node_that_failed_stays_out_until_it_is_returned(pbs, restarts):
+    pbs.converge(xeon_phi={"modes": "all", "poll_seconds": 0.1})
+    pbs.sh(f"{pbs.machine}/bin/sandbox fault node_reinit exit")
+    pbs.qsub("-l select=1:aoe=a2a_50:host=cray1_41")
+    pbs.until(lambda: "offline" in pbs.having("state")["cray1_41"], 90)
+    pbs.end_jobs()
+    if restarts:
+        pbs.restart_server()
+        assert pbs.run_job("-l select=1:host=cray1_41") == []
+        pbs.until(lambda: "failed provisioning" in pbs.having("comment").get("cray1_41", ""))
+        pbs.end_jobs()
+    pbs("pbs_vnode", nids="41", attributes={"state": "free"})
+    for host in ("cray1_8", "cray1_41"):
+        job = pbs.qsub(f"-l select=1:host={host}")
+        pbs.until(lambda job=job: pbs.job(job)["substate"] == "42")
 
 
 def test_ours_is_in_force_whichever_hook_loaded(pbs):

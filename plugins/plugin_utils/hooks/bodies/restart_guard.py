@@ -1,8 +1,8 @@
 """Keeps vnodes offline, and keeps vnodes' and queues' comments, on a server that forgets them when it starts.
 
 - management: notes what qmgr and pbsnodes change. A request to this hook itself has it look at every vnode.
-- runjob: no job starts until the vnodes that were offline are so again.
-- periodic: makes that request when PBS and the record differ. It runs in a fork, which cannot change vnodes safely.
+- runjob: no job starts until the vnodes that were offline are so again. This event can set only their state.
+- periodic: puts back the rest, and makes that request when the record is behind, since a fork must not write it.
 
 The event modifyvnode would be simpler, but it makes each job start and MoM inventory ten times slower.
 """
@@ -71,18 +71,7 @@ def survey(record):
     record.stamps = dict((vnode.name, record.stamps[vnode.name]) for vnode, _ in found if vnode.name in record.stamps)
     look_at_queues(record)
     record.is_surveyed = True
-    return [(vnode, lacking) for vnode, lacking in found if lacking and record.owed[vnode.name] < MOST_TRIES]
-
-
-def put_back(record, found):
-    """PBS applies it only if the hook then rejects."""
-    for vnode, lacking in found:
-        record.owed[vnode.name] += 1
-        if "state" in lacking:
-            # The new state replaces `down`, which must stay only while the MoM has not been heard from.
-            vnode.state = pbs.ND_OFFLINE | (pbs.ND_DOWN if vnode.state & pbs.ND_STATE_UNKNOWN else 0)
-        if "comment" in lacking:
-            vnode.comment = record.vnodes[vnode.name][1]
+    return [(vnode, lacking) for vnode, lacking in found if lacking]
 
 
 def vnodes_of(request):
@@ -99,20 +88,19 @@ def vnodes_of(request):
 
 
 def after_request(settings, request):
-    """Returns the reason to reject, which does the request no harm: it has been answered."""
-    decided = set(each.name.lower() for each in request.attribs)
-    if request.objtype == pbs.MGR_OBJ_HOOK and request.objname == settings["name"] and request.reply_code == 0:
-        if "event" not in decided and "fail_action" not in decided:
-            return None
+    # PBS passes no request whose text is not UTF-8.
+    decided = set(each.name.lower() for each in request.attribs) if request else set()
+    is_to_self = request and (request.objtype, request.objname) == (pbs.MGR_OBJ_HOOK, settings["name"])
+    if not request or (is_to_self and request.reply_code == 0 and decided & set(["event", "fail_action"])):
         # A guard that is being installed has missed what happened since the last one.
         record = Record(is_new="event" in decided)
-        found = survey(record)
-        put_back(record, found)
+        for vnode, _ in survey(record):
+            record.owed[vnode.name] += 1
         record.save()
-        return found and "what the server forgot is put back on %d vnodes" % len(found)
+        return
     is_deletion = request.cmd == pbs.MGR_CMD_DELETE
     if not is_deletion and not decided & set(["state", "comment"]):
-        return None
+        return
     record = Record()
     if request.objtype == pbs.MGR_OBJ_QUEUE and request.reply_code == 0:
         look_at_queues(record, request.objname)
@@ -125,7 +113,6 @@ def after_request(settings, request):
         for vnode in vnodes_of(request):
             look_at(record, vnode, decided if request.reply_code == 0 else ())
     record.save()
-    return None
 
 
 def before_job(job):
@@ -138,37 +125,55 @@ def before_job(job):
         found = survey(record)
     else:
         found = [(vnode, look_at(record, vnode)) for vnode in map(pbs.server().vnode, owed) if vnode]
-    # Comments alone are no reason to hold up a job.
-    found = [(vnode, lacking) for vnode, lacking in found if "state" in lacking]
-    put_back(record, found)
+    in_service = [vnode for vnode, lacking in found if "state" in lacking]
     try:
         record.save()
     except EnvironmentError as error:
         pbs.logmsg(pbs.LOG_ERROR, "cannot save the record: %s" % error)
-    if not found:
+    if not in_service:
         return None
+    # PBS applies this only if the hook then rejects.
+    for vnode in in_service:
+        vnode.state = pbs.ND_OFFLINE
     pbs.server().scheduler_restart_cycle()
-    return "the server has restarted, and %d vnodes are first taken offline again" % len(found)
+    return "the server has restarted, and %d vnodes are first taken offline again" % len(in_service)
 
 
 def tick(settings, event):
     record = Record()
-    if survey(record) or record.is_changed():
+    found = [(vnode.name, lacking) for vnode, lacking in survey(record) if record.owed[vnode.name] < MOST_TRIES]
+    if found or record.is_changed():
         run_pbs("qmgr", "-c", "unset hook %s fail_action" % settings["name"])
     for name in record.stamps:
         run_pbs("qmgr", "-c", "unset node %s resources_available.%s" % (name, FAILED_STOP))
     for name in record.owed_queues:
-        comment = record.queues[name]
-        quote = "'" if '"' in comment else '"'
-        if quote not in comment:
-            run_pbs("qmgr", "-c", "set queue %s comment = %s%s%s" % (name, quote, comment, quote))
+        quote = "'" if '"' in record.queues[name] else '"'
+        if quote not in record.queues[name]:
+            run_pbs("qmgr", "-c", "set queue %s comment = %s%s%s" % (name, quote, record.queues[name], quote))
+    # An admin may have returned a vnode since this process was forked.
+    return bool(found) and put_back(Record(), found, event.vnode_list)
+
+
+def put_back(record, found, vnodes):
+    found = [(name, lacking) for name, lacking in found if name in record.owed]
+    for name, lacking in found:
+        offline, comment = record.vnodes[name]
+        if offline and "state" in lacking:
+            vnodes[name].state = pbs.ND_OFFLINE
+        if comment and "comment" in lacking:
+            # The server reads a hook's values line by line, as ASCII.
+            vnodes[name].comment = re.sub(r"[^ -~]", "?", " ".join(comment.split("\n")))
+    return bool(found)
 
 
 def main(settings):
     event, refusal = pbs.event(), None
     run_tick(tick, settings)
     try:
-        refusal = before_job(event.job) if event.type == pbs.RUNJOB else after_request(settings, event.management)
+        if event.type == pbs.RUNJOB:
+            refusal = before_job(event.job)
+        else:
+            after_request(settings, event.management)
     except Exception:
         # A fault of ours must not stop every job.
         pbs.logmsg(pbs.LOG_ERROR, " ".join(traceback.format_exc().split()))

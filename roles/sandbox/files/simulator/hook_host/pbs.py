@@ -62,6 +62,8 @@ class Record(object):
         return None
 
     def __setattr__(self, name, value):
+        kind = given["event"].get("type")
+        assert kind != MANAGEMENT and (kind != RUNJOB or name != "comment"), "PBS does not let this event set it"
         self.__dict__[name] = value
         outcome["writes"].append([self.name, name, value.name if isinstance(value, Record) else value])
 
