@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 RECORDINGS = ROOT / "tests" / "recordings"
 FRESH_INSTALLS = [
     "18.1.4/placement.jsonl",
-    *sorted(f"23.06.06/{path.name}" for path in RECORDINGS.glob("23.06.06/*.jsonl")),
+    *sorted(f"23.06.06/{path.name}" for path in RECORDINGS.glob("23.06.06/*.jsonl") if path.stem != "text"),
 ]
 SAMPLES = ROOT.parent / "shared" / "samples"
 VERSIONS = ("13.0.406", "14.1.2", "18.1.4", "23.06.06")

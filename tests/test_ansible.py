@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from driving import PLUGINS, playbook
+from driving import PLUGINS, playbook, product
 from sandboxes import RECORDINGS, ROOT, Sandbox
 
 BIN = Path(sys.executable).parent
@@ -32,7 +32,7 @@ def test_every_modules_examples(box, pbs, arguments):
         for task in yaml.safe_load(importlib.import_module(f"{PLUGINS}.modules.{name}").EXAMPLES)
     ]
     before = box.configuration()
-    assert f"ok={len(MODULES)} " in play(box, examples, *arguments)
+    assert "failed=0" in play(box, examples, *arguments) and len(examples) >= len(MODULES)
     assert (box.configuration() == before) == bool(arguments)
 
 
@@ -116,3 +116,36 @@ def test_the_doctor_fails_on_serious_findings(box):
         "doctor", box.root / "inventory.yml", fails=True, pbs_doctor_json="out/findings.json"
     )
     assert (box.root / "out/findings.json").exists()
+
+
+def test_a_misspelt_variable_stops_the_run(box):
+    inventory, own = box.root / "inventory.yml", {"pbs_version": "23", "pbs_queue_name": "q", "pbs_hooks_dir": "/x"}
+    assert "did you mean pbs_xeon_phi?" in playbook("site", inventory, fails=True, pbs_xeonphi={"fence": "strict"})
+    assert not box.log("requests")
+    playbook("site", inventory, pbs_queue="q", pbs_own_variables=["pbs_queue"], **own)
+    task = {
+        "hpcops.pbs.pbs_queue": {"name": "{{ pbs_queue }}"},
+        "loop": ["q"],
+        "loop_control": {"loop_var": "pbs_queue"},
+    }
+    play(box, [task])
+    assert "did you mean pbs_conf_file?" in play(box, [task], fails=True, pbs_conffile="/etc/other.conf")
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        *((f"pbs_{word}", f"pbs_{word}s") for word in ("queue", "hook", "vnode", "resource", "fabric")),
+        ("pbs_Queues", "pbs_queues"),
+        ("psb_queues", "pbs_queues"),
+        ("pbs_hokos", "pbs_hooks"),
+        ("pbs_server_attrs", "pbs_server_attributes"),
+        ("pbs_scheduler_config", "pbs_sched_config"),
+        ("pbs_switches", "pbs_job_switches"),
+        *((f"pbs_{word}", None) for word in ("home", "exec", "server", "server_name", "user", "port", "rpm_url")),
+        *((f"pbs_{word}", None) for word in ("conf", "license_server", "resourcedef", "mom_config", "install_dir")),
+    ],
+)
+def test_which_names_count_as_misspelt(name, meant):
+    misspelling = product("misspelling")
+    assert misspelling.meant_variable(name, misspelling.role_variables()) == meant

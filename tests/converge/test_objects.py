@@ -1,5 +1,7 @@
 """Queues, the server, the scheduler and the site's hooks."""
 
+import json
+
 import pytest
 from driving import Local, PbsError
 from sandboxes import VERSIONS, Sandbox
@@ -96,3 +98,23 @@ def test_a_hook_whose_listing_lacks_the_blank_line(box, pbs, tmp_path, size, len
     assert list(map(len, body)) == lengths
     copy = Sandbox(tmp_path / "copy", "", snapshot=pbs("pbs_snapshot", dest="saved")["snapshot"])
     assert not Local.of(copy).site(hooks={"first": hook, "second": hook})["changed"]
+
+
+def test_some_keys_of_a_hooks_configuration(box, pbs):
+    stock = {"cgroup_prefix": "pbs", "cgroup": {"cpuset": {"enabled": True}, "memory": {"enabled": True, "soft": 1}}}
+    path = box.home / "server_priv/hooks/pbs_cgroups.CF"
+    path.write_text(json.dumps(stock))
+    with pytest.raises(PbsError, match=r"cgroup, cgroup_prefix would be lost\. Use config_keys"):
+        pbs("pbs_hook", name="pbs_cgroups", config={"use_hyperthreads": True})
+    keys = {"use_hyperthreads": True, "cgroup": {"memory": {"enabled": False, "soft": None}}}
+    pbs.converge(hooks={"pbs_cgroups": {"config_keys": keys}})
+    stock["cgroup"]["memory"] = {"enabled": False}
+    assert json.loads(path.read_text()) == stock | {"use_hyperthreads": True}
+
+
+@pytest.mark.parametrize("given", [{"config": '{"key": "hunter2",}'}, {"config_src": "bad.json"}])
+def test_a_configuration_that_is_not_valid_json(box, pbs, given):
+    (box.root / "bad.json").write_text("key: hunter2")
+    with pytest.raises(PbsError, match=r"pbs_hooks\.h: the configuration is not valid JSON: .*line 1") as failure:
+        pbs("pbs_hook", name="h", content="pass", **given)
+    assert "hunter2" not in str(failure.value) and not box.log("requests")

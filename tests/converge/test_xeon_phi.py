@@ -122,3 +122,10 @@ def test_inventory_check_is_replaced_only_while_there_is_cause(box, pbs):
     assert in_force() == (False, True)
     pbs.converge(vnodes=[{"nids": "8", "remove": {"vntype": "blue"}}])
     assert in_force() == (True, False)
+
+
+def test_current_aoe_is_only_ever_the_running_mode(box, pbs):
+    with pytest.raises(PbsError, match=r"current_aoe: cray1_40 do not run snc4_0, but quad_100"):
+        pbs("pbs_vnode", nids="40,43", attributes={"current_aoe": "snc4_0"})
+    assert not box.log("requests")
+    pbs("pbs_vnode", nids="43", attributes={"current_aoe": "snc4_0"})

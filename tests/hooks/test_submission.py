@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 from driving import Local
 from hook_running import installed, run_hook
 from sandboxes import Sandbox
+from simulator.hook_host import pbs as host
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +85,18 @@ def test_only_a_job_that_already_asks_for_xeon_phi_may_be_altered_outside_its_qu
     assert alter("1:hbmem=1gb") == {"select": "2:aoe=quad_100:xeon_phi=True"}
     for select in ("1", "1:vntype=cray_compute_knl"):
         assert "submit with -q xeon_phi" in alter(select)
+
+
+@pytest.mark.parametrize("chunk", ["1:ncpus=0", "1:ncpus=0:mem={}kb", "1:ncpus=0:host=cray1_9"])
+def test_the_work_grows_only_as_the_request_does(body, chunk):
+    def calls(count):
+        select, made = "+".join(chunk.format(number) for number in range(count)), []
+        sys.setprofile(lambda *_: made.append(None))
+        outcome = host.run(
+            body, {"event": {"type": "queuejob", "requestor": "root"}, "job": job("workq", select=select)}
+        )
+        sys.setprofile(None)
+        assert outcome["writes"][0][2].count("myri=True" if "host" in chunk else "=True") == count
+        return len(made)
+
+    assert calls(3000) < 11 * calls(300)

@@ -47,7 +47,8 @@ def test_failures(box, happen):
     assert box.log("switch") == ["stop "]
     (box.root / "start-fails").rename(box.root / "stop-fails")
     happen("execjob_begin", pubnet=True)
-    assert ["login1", "state", 1] in happen("execjob_end")["writes"]
+    writes = {key: value for _, key, value in happen("execjob_end")["writes"]}
+    assert writes["state"] == 1 and writes["resources_available.hpcops_failed_stop"] == writes["comment"]
 
 
 def test_a_job_that_vanished_is_stopped_later(box, happen):

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from driving import Local, product
@@ -66,7 +67,8 @@ class Real(Local):
         ).strip()
 
     def qmgr(self, *commands):
-        assert not self.sh("; ".join(f"qmgr -c {shlex.quote(command)}" for command in commands))
+        said = self.sh("; ".join(f"qmgr -c {shlex.quote(command)}" for command in commands))
+        assert not said, said
 
     def as_user(self, command):
         return self.sh(f'su {self.user} -c "cd; $PBS_EXEC/bin/"{shlex.quote(command)}')
@@ -134,7 +136,9 @@ class Real(Local):
         printed = self.sh(
             "; ".join(f"qmgr -c '{command}'" for command in commands) + '; cat "$PBS_HOME"/sched_priv/sched_config'
         )
-        lines = {f"{line} ({printed.count(line)})" for line in printed.splitlines() if not VOLATILE.search(line)}
+        lines = {
+            f"{line} ({count})" for line, count in Counter(printed.splitlines()).items() if not VOLATILE.search(line)
+        }
         for name, values in self.vnodes().items():
             values["state"] = "offline" if "offline" in values["state"] else "in service"
             lines |= {f"{name} {key} = {text}" for key, text in values.items() if not VOLATILE.search(f"{key} = ")}

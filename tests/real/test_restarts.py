@@ -43,6 +43,7 @@ def test_limits_come_back_when_the_host_fails_just_then(pbs):
     pbs.tamper = die
     with pytest.raises(Cut):
         pbs("pbs_resource", name="r", state="absent")
+    pbs.tamper = lambda script: script
     pbs.restart_server()
     pbs("pbs_server")
     assert {line for line in pbs.configuration() if " max_" in line} == before
@@ -71,6 +72,8 @@ def test_an_offline_node_gets_no_job_after_a_restart(pbs, way):
 
 @pytest.mark.parametrize("is_put_back", [False, True])
 def test_pbsnodes_returns_a_node(pbs, is_put_back):
+    if pbs.major < 22:
+        pytest.skip("earlier versions need no guard")
     pbs.site(restart_guard="always")
     assert not pbs.sh("pbsnodes -o login1")
     assert pbs.as_user("pbsnodes -r login1")
@@ -95,14 +98,13 @@ def test_undo_leaves_another_admins_edits(pbs):
 @pytest.mark.parametrize("comment", COMMENTS)
 def test_a_comment_is_read_as_it_is(pbs, comment):
     names = set(pbs.vnodes())
-    assert not pbs.sh(f"pbsnodes -C {shlex.quote(comment)} login1")
-    targets = ["server", "queue workq", *(["sched"] if pbs.major >= 18 else [])]
+    targets = ["node login1", "server", "queue workq", *(["sched"] if pbs.major >= 18 else [])]
     pbs.qmgr(*(f"set {target} comment = '{comment}'" for target in targets))
     for info in (pbs("pbs_info"), pbs("pbs_info", snapshot=pbs("pbs_snapshot")["snapshot"])):
         assert info["vnodes"].keys() == names and info["queues"].keys() == {"workq"}
         objects = [info["vnodes"]["login1"], info["server"], info["queues"]["workq"], info["sched"]]
-        assert [each["comment"] for each in objects[: len(targets) + 1]] == [comment] * (len(targets) + 1)
-    pbs.qmgr("unset node @default comment", *(f"unset {target} comment" for target in targets))
+        assert [each["comment"] for each in objects[: len(targets)]] == [comment] * len(targets)
+    pbs.qmgr(*(f"unset {target} comment" for target in targets))
 
 
 @pytest.mark.parametrize("text", JOB_TEXTS)

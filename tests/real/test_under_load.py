@@ -71,9 +71,8 @@ def test_nor_after_an_exception_or_the_alarm(pbs, fault):
     pbs.sh(
         f"qmgr -c 'export hook hpcops_fabric_mover application/x-python default' | sed 's|^    waiting = \\[|    {fault}\\n&|' > {body}"
     )
-    pbs.qmgr(
-        f"import hook hpcops_fabric_mover application/x-python default {body}", "set hook hpcops_fabric_mover alarm = 1"
-    )
+    assert "overwritten" in pbs.sh(f"qmgr -c 'import hook hpcops_fabric_mover application/x-python default {body}'")
+    pbs.qmgr("set hook hpcops_fabric_mover alarm = 1")
     with traced(pbs) as seen:
         time.sleep(7)
     assert seen["exits"] > 1 and not seen["forks"] and not [line for line in seen["server"] if "_node" in line]

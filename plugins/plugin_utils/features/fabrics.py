@@ -147,9 +147,7 @@ class Fabrics:
     def _matched_resources(self) -> dict[str, str]:
         """The host resources by which the hooks judge whether a job fits."""
         wanted, have = self.wanted, self.wanted.have
-        placed = (set(have.sched_config.placed(have.major)) | {name for name, on in wanted.placed.items() if on}) - {
-            name for name, on in wanted.placed.items() if not on
-        }
+        placed = wanted.placed_resources()
         found = {}
         for name in sorted(
             (have.resources.keys() | wanted.resources.keys())

@@ -125,9 +125,15 @@ def with_comments_on_one_line(data: bytes, printed: Iterable[Values]) -> bytes:
     return data
 
 
+def _follows_comment(line: str, created: set[str]) -> bool:
+    """For a comment that qmgr did not quote: whether the line is more likely qmgr's own than the comment's."""
+    assigned = _SET.fullmatch(line)
+    return line.startswith(("#", "create ")) or bool(assigned and assigned[1] in created)
+
+
 def _statements(text: str) -> Iterator[str]:
     """Lines, of which a value that holds newlines makes one."""
-    lines = text.split("\n")[::-1]
+    lines, created = text.split("\n")[::-1], {"server", "sched"}
     while lines:
         statement = lines.pop()
         assigned = _SET.fullmatch(statement.strip())
@@ -140,9 +146,10 @@ def _statements(text: str) -> Iterator[str]:
             if len(parts) == 1 or quote not in parts[-1]:
                 raise ValueError(f"it is cut short in the line {parts[0][:80]!r}")
         elif assigned and assigned[2] == "comment" and quote not in ("'", '"'):
-            # qmgr quotes only a value that has a blank, a comma or a #.
-            while lines and not re.search(r"[ \t#]", lines[-1]):
+            while lines and not _follows_comment(lines[-1].strip(), created):
                 statement += "\n" + lines.pop()
+        elif statement.strip().startswith("create "):
+            created.add(statement.strip().removeprefix("create "))
         yield statement.strip()
 
 
@@ -165,7 +172,7 @@ def parse_printed(data: bytes) -> tuple[dict[str, dict[str, Values]], dict[tuple
             kind, _, name = assigned[1].partition(" ")
             values, key, value = objects[kind].setdefault(name, {}), assigned[2], assigned[4].strip()
             if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
-                value = value[1:-1]
+                value = value[1:-1].replace(NEWLINE, "\n")
             values[key] = f"{values[key]},{value}" if assigned[3] == "+=" and key in values else value
         elif len(words) >= 3 and words[0] == "create" and words[1] in objects:
             objects[words[1]].setdefault(words[2], {})

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import PbsError
 from ..shell import TIMED_OUT, Reply, Shell
-from . import layout, vnode_fields, workload
+from . import layout, raw_comments, vnode_fields, workload
 from .parse import TORQUE
 
 CONFIGURATION = ("server", "vnodes", "sched", "hooks")
@@ -45,7 +45,7 @@ def _jobs(history: str) -> list[str]:
 _STATUS = _pbs(layout.SERVER, "qstat -Bf") + " || exit"
 _PARTS = {
     "server": [
-        _pbs(layout.PRINTED, "qmgr -c 'print server'"),
+        f"print_all server {layout.PRINTED}",
         f'[ -r "$PBS_HOME/{layout.RESOURCEDEF}" ] && emit {layout.RESOURCEDEF} limited cat "$PBS_HOME/{layout.RESOURCEDEF}"',
         f'[ -r "$PBS_HOME/hpcops/deletion" ] && emit {layout.DELETION} cat "$PBS_HOME/hpcops/deletion" && '
         'for lock in "$PBS_HOME"/server_priv/server.lock*; do '
@@ -60,10 +60,9 @@ _PARTS = {
     ],
     "sched": [
         'scheds=$(limited "$PBS_EXEC"/bin/qmgr -c "list sched" 2>&1); listed=$?',
-        'scheds() { [ $listed = 0 ] || exec >&2; printf "%s\\n" "$scheds"; return $listed; }',
-        f"emit {layout.SCHEDS} scheds",
+        f'emit {layout.SCHEDS} replayed "$scheds" $listed',
         # A comment's lines could pass for attributes.
-        f"""case $scheds in *" comment = "*) {_pbs(layout.PRINTED_SCHEDS, "qmgr -c 'print sched'")}; """
+        f"""case $scheds in *" comment = "*) print_all sched {layout.PRINTED_SCHEDS}; """
         """scheds=$(limited "$PBS_EXEC"/bin/qmgr -c "list sched @default sched_priv");; esac""",
         """echo "$scheds" | { home="$PBS_HOME/sched_priv"; while read -r first second third; do case $first in Sched) name=$second;; """
         """sched_priv) if [ "$name" = default ]; then home=$third; elif [ -d "$third" ]; then """
@@ -114,6 +113,7 @@ class Server:
     def read(self, parts: Collection[str]) -> dict[str, bytes]:
         writer = f'[ -r "$PBS_HOME/hpcops/writer" ] && emit {LAST_WRITER} cat "$PBS_HOME/hpcops/writer"'
         replies = self.run(
+            raw_comments.FUNCTIONS,
             writer,
             f'emit {HOME} printf %s "$PBS_HOME"',
             _STATUS,
@@ -134,6 +134,7 @@ class Server:
 
 def _make_unambiguous(files: dict[str, bytes]) -> None:
     """Afterwards no one's text in these listings can pass for an attribute, a vnode or a job."""
+    raw_comments.quote(files)
     localtime = files.pop(_LOCALTIME, b"")
     if files.get(layout.VNODES, b"").startswith(b"Name="):
         files[layout.VNODES] = vnode_fields.as_listing(files[layout.VNODES], _SEPARATOR.encode(), localtime)

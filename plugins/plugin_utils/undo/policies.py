@@ -41,7 +41,6 @@ class PolicyReversal:
         self.entries = [ledger.entries_in(record, wanted.have) for record in records]
         self.resources = {name for record in records for name in record["resources"]}
         self.new_queues = set(records[1]["queues"]) - set(records[0]["queues"])
-        self.old_queues = set(records[0]["queues"])
 
     def owns_hook(self, name: str) -> bool:
         return self.is_changed and name in HOOKS

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..ranges import fold_names
 from ..state.model import Resource, State, Values
-from ..state.sched_config import Setting
+from ..state.sched_config import SchedConfig, Setting
 from ..state.schema import Schema
 
 Changes = dict[str, str | None]
@@ -81,6 +81,11 @@ class Wanted:
     def attributes_of(self, queue: str) -> dict[str, str]:
         """A queue's, or for "" the server's."""
         return self.queue(queue) if queue else self.server_values()
+
+    def placed_resources(self) -> set[str]:
+        """What the default scheduler's resources line will name."""
+        config = SchedConfig(self.sched_files.get("default", self.have.sched_config.data))
+        return {name for name in (*config.placed(self.have.major), *self.placed) if self.placed.get(name, True)}
 
     def keeps_hook(self, name: str) -> bool:
         """Whether the hook exists once all that is wanted so far has been applied."""

@@ -87,7 +87,7 @@ argument_specs:
         type: raw
   snapshot:
     short_description: Save a complex
-    description: See C(docs/upgrading.md). The variables of the main entry point apply too.
+    description: See C(docs/going-back.md). The variables of the main entry point apply too.
     options:
       pbs_snapshot_dest:
         description: The directory, by default a new one among the records.
@@ -101,7 +101,7 @@ argument_specs:
         type: str
   restore:
     short_description: Put a snapshot's configuration back
-    description: See C(docs/upgrading.md). The variables of the main entry point apply too.
+    description: See C(docs/going-back.md). The variables of the main entry point apply too.
     options:
       pbs_restore_from:
         description: The snapshot.

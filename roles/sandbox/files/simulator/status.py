@@ -48,7 +48,7 @@ def pbsnodes(store: Store, args: list[str]) -> int:
 
 def _mark_hosts(store: Store, hosts: list[str], flags: dict[str, str]) -> int:
     items = [("state", "+=" if "-o" in flags else "-=", "offline")] if flags.keys() & {"-o", "-r"} else []
-    items += [("comment", "=", flags["-C"])] if "-C" in flags else []
+    items += [("comment", "=", flags["-C"][:79])] if "-C" in flags else []
     for host in hosts:
         vnodes = [vnode for vnode in store.vnodes.values() if vnode["mom"]["Mom"] == host]
         if not vnodes:

@@ -30,13 +30,16 @@ def show(store: Store, command: Command, name: str) -> int:
         return 0
     if kind in ("node", "pbshook"):
         raise NotImplementedError
+    if command.items:
+        wanted = {key for key, _, _ in command.items}
+        found = {title: [row for row in rows if row[0] in wanted] for title, rows in found.items()}
     if kind == "sched":
         for title, rows in found.items():
             print(f"#\n# Create and define scheduler {title}\n#\ncreate sched {title}")
             _print_values(store, "sched", "sched" if title == "default" else f"sched {title}", rows)
         return 0
     if kind == "server":
-        for part in ("resource", "queue"):
+        for part in () if command.items else ("resource", "queue"):
             _print(store, part, _objects(store, part, ""), heading=True)
         print("#\n# Set server attributes.\n#")
         _print_values(store, "server", "server", found["sdb"])
@@ -117,6 +120,8 @@ def _print_values(store: Store, kind: str, target: str, rows: views.Rows) -> Non
                 print(f"set server {key} = {value}")
             continue
         for item in value.split(",") if value_kind in ("acl", "string_array") else [value]:
-            quote = "'" if '"' in item else '"' if set(item) & set("', \t#") else ""
+            quote = "'" if '"' in item else '"' if set(item) & set("', ") else ""
+            if store.major < 20 and value_kind == "string" and kind in catalog.ATTRIBUTES and not resource:
+                quote = ""
             print(f"set {target} {key} {'+=' if key == previous else '='} {quote}{item}{quote}")
             previous = key
