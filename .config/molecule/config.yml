@@ -9,4 +9,5 @@ ansible:
         - --extra-vars=@${MOLECULE_SCENARIO_DIRECTORY}/vars/machine.yml
   playbooks:
     create: ../shared/create.yml
+    side_effect: ../shared/side_effect.yml
     destroy: ../shared/destroy.yml
