@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: venv demo test lint pytest molecule test-real test-container test-install bench
+.PHONY: venv role demo test lint pytest molecule test-real test-container test-install bench
 
 venv: $(VENV)/.ready
 
@@ -12,6 +12,10 @@ $(VENV)/.ready: requirements.txt requirements-dev.txt
 	$(VENV)/bin/pip install --quiet --requirement requirements-dev.txt $(ANSIBLE_CORE)
 	echo "$(CURDIR)/.collections" > "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/hpcops-pbs.pth"
 	touch $@
+
+# After a change to a variables.yml.
+role: venv
+	PYTHONPATH=.collections python tools/write_role.py
 
 DEMO := $(CURDIR)/build/demo
 CRAY := ansible-playbook -i $(DEMO)/cray/inventory.yml
@@ -39,6 +43,7 @@ lint: venv
 	ruff check .
 	ruff format --check .
 	mypy
+	PYTHONPATH=.collections lint-imports
 	ansible-lint --offline
 	antsibull-docs lint-collection-docs --plugin-docs --validate-collection-refs self --skip-rstcheck .
 

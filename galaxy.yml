@@ -17,6 +17,7 @@ build_ignore:
   - molecule
   - tests
   - benchmarks
+  - tools
   - Makefile
   - pyproject.toml
   - ansible.cfg

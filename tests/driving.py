@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.hpcops.pbs.plugins.plugin_utils import action
 from ansible_collections.hpcops.pbs.plugins.plugin_utils.context import Context
+from ansible_collections.hpcops.pbs.plugins.plugin_utils.entry import action
 from ansible_collections.hpcops.pbs.plugins.plugin_utils.errors import PbsError
 
 PLUGINS = "ansible_collections.hpcops.pbs.plugins"
@@ -45,7 +45,7 @@ class Local:
         assert not validation.error_messages
         given = {key: value for key, value in validation.validated_parameters.items() if value is not None}
         package, function = importlib.import_module(f"{PLUGINS}.action.{module}").ActionModule.task.split(".")
-        result = getattr(product(f"tasks.{package}"), function)(Context(self.defaults | given, check, self))
+        result = getattr(product(f"entry.{package}"), function)(Context(self.defaults | given, check, self))
         return {"changed": False} | result | {"diff": result.get("diff", {}).get("prepared", "")}
 
     def site(self, check=False, **variables):

@@ -11,10 +11,14 @@ ROOT = Path(__file__).resolve().parent.parent
 RECORDINGS = ROOT / "tests" / "recordings"
 FRESH_INSTALLS = [
     "18.1.4/placement.jsonl",
-    *sorted(f"23.06.06/{path.name}" for path in RECORDINGS.glob("23.06.06/*.jsonl") if path.stem != "text"),
+    *sorted(
+        f"23.06.06/{path.name}" for path in RECORDINGS.glob("23.06.06/*.jsonl") if path.stem not in ("text", "catalog")
+    ),
 ]
 SAMPLES = ROOT.parent / "shared" / "samples"
+# Those that differ most. tests/versions has all of them.
 VERSIONS = ("13.0.406", "14.1.2", "18.1.4", "23.06.06")
+REAL_VERSIONS = ("14.1.2", "18.1.4", "19.1.3", "20.0.1", "22.05.11", "23.06.06")
 
 
 def recording(name):
@@ -25,7 +29,7 @@ class Sandbox:
     def __init__(self, root, pbs="23.06.06", **given):
         self.root = Path(root)
         spec = {"pbs": pbs, "xeon": "", "xeon_phi": "", "hosts": [], "from": str(given.pop("snapshot", ""))}
-        spec |= {"legacy_vntype": "mom", "xeon_phi_suffix": True, "reboot_seconds": 0}
+        spec |= {"legacy_vntype": "mom", "xeon_phi_suffix": True, "reboot_seconds": 0, "vnodes_per_host": 0}
         create(str(root), spec | given)
         self.home = self.root / "pbs_home"
         self.sched_config = self.home / "sched_priv" / "sched_config"

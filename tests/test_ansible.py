@@ -40,6 +40,8 @@ def test_ansible_doc():
     names = [f"hpcops.pbs.{name}" for name in MODULES]
     documents = json.loads(subprocess.check_output([BIN / "ansible-doc", "--json", *names], stdin=subprocess.DEVNULL))
     assert all(documents[name]["examples"] and documents[name]["return"] for name in names)
+    options = documents["hpcops.pbs.pbs_config"]["doc"]["options"]
+    assert {"modes", "fence"} <= options["xeon_phi"]["suboptions"].keys() and "nids" in options["vnodes"]["suboptions"]
 
 
 def test_a_short_name_says_to_use_the_full_one(box):
@@ -147,5 +149,5 @@ def test_a_misspelt_variable_stops_the_run(box):
     ],
 )
 def test_which_names_count_as_misspelt(name, meant):
-    misspelling = product("misspelling")
+    misspelling = product("entry.misspelling")
     assert misspelling.meant_variable(name, misspelling.role_variables()) == meant

@@ -1,5 +1,5 @@
-from ..plugin_utils.action import PbsAction
+from ..plugin_utils.entry.action import PbsAction
 
 
 class ActionModule(PbsAction):
-    task = "adopt.pbs_export"
+    task = "export.pbs_export"

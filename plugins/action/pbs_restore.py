@@ -1,4 +1,4 @@
-from ..plugin_utils.action import PbsAction
+from ..plugin_utils.entry.action import PbsAction
 
 
 class ActionModule(PbsAction):

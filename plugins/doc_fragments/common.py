@@ -1,5 +1,9 @@
 """Documentation, and so options, that several modules share."""
 
+import json
+
+from ..plugin_utils.want.declared import site_options
+
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""
@@ -59,47 +63,10 @@ options:
     choices: [auto, always, never]
 """
 
-    SITE = r"""
-options:
-  resources:
-    description: Custom resources by name, as the variable C(pbs_resources).
-    type: dict
-  vnodes:
-    description: Rules for vnode values, as the variable C(pbs_vnodes). A later rule wins.
-    type: list
-    elements: dict
-  xeon_phi:
-    description: Modes, fence and provision hook settings, as the variable C(pbs_xeon_phi). Left out, an installed fence and hook settings stay.
-    type: dict
-  queues:
-    description: Queues by name, as the variable C(pbs_queues).
-    type: dict
-  server_attributes:
-    description: The server's attributes, as the variable C(pbs_server_attributes).
-    type: dict
-  sched_attributes:
-    description: The default scheduler's attributes, as the variable C(pbs_sched_attributes).
-    type: dict
-  sched_config:
-    description: Keys of sched_config, as the variable C(pbs_sched_config).
-    type: dict
-  hooks:
-    description: The site's hooks by name, as the variable C(pbs_hooks).
-    type: dict
-  inventory_check:
-    description: Whether PBS's ALPS inventory check is replaced where it would misfire. By default V(auto).
-    type: str
-    choices: [auto, builtin]
-  fabrics:
-    description: Fabrics in order of preference, as the variable C(pbs_fabrics). Left out, installed ones stay.
-    type: dict
-  fabric_routing:
-    description: The fabrics' routing queue, as the variable C(pbs_fabric_routing).
-    type: dict
-  job_switches:
-    description: Job switches by name, as the variable C(pbs_job_switches). Left out, installed ones stay.
-    type: dict
-"""
+    # Each option is the role's variable of that name with pbs_ before it.
+    SITE = json.dumps({"options": site_options()})
+    VNODE_RULE = json.dumps({"options": site_options()["vnodes"]["suboptions"]})
+    EXTRA_ATTRIBUTES = json.dumps({"options": {"extra_attributes": site_options()["extra_attributes"]}})
 
     RECORDS = r"""
 options:

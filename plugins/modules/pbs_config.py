@@ -7,7 +7,7 @@ short_description: Converge a PBS complex to one description
 description:
   - Plans every change before the first write, applies them, and reads back until nothing is left to plan.
   - Only what is named is managed. On a Cray, Xeon Phi vnodes also get what they need with no option given.
-  - The options are described in C(docs/variables.md).
+  - The options are the role's variables without C(pbs_), which C(docs/variables.md) describes.
 version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:

@@ -11,6 +11,7 @@ author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
   - hpcops.pbs.common.records
+  - hpcops.pbs.common.extra_attributes
 options:
   attributes:
     description: The server's attributes, by PBS's names. V(null) unsets.

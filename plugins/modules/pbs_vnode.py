@@ -5,7 +5,7 @@ DOCUMENTATION = r"""
 module: pbs_vnode
 short_description: Manage values on PBS vnodes
 description:
-  - Acts on the vnodes that meet all of O(names), O(nids) and O(where) that are given.
+  - Acts on the vnodes that meet all of O(names), O(vnodes), O(nids) and O(where) that are given.
 version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
@@ -13,28 +13,8 @@ extends_documentation_fragment:
   - hpcops.pbs.common.alps
   - hpcops.pbs.common.writing
   - hpcops.pbs.common.records
-options:
-  names:
-    description: Vnode or host names, with ranges like V(node[01-04]).
-    type: raw
-  nids:
-    description: Cray nids as text, like V(8-11,20).
-    type: raw
-  where:
-    description: What ALPS or PBS must know of the node.
-    type: dict
-  resources:
-    description: Values of C(resources_available). V(null) unsets.
-    type: dict
-  attributes:
-    description: Vnode attributes, such as C(priority), C(comment) and C(state).
-    type: dict
-  add:
-    description: Members to append to string_array resources.
-    type: dict
-  remove:
-    description: Members to take out of string_array resources.
-    type: dict
+  - hpcops.pbs.common.extra_attributes
+  - hpcops.pbs.common.vnode_rule
 """
 
 EXAMPLES = r"""

@@ -13,6 +13,10 @@ class PbsError(Exception):
         self.result = result
 
 
+class Interrupted(PbsError):
+    """Nothing is wrong with what was asked: a connection, the server or another run cut it short."""
+
+
 @contextmanager
 def blame(source: str) -> Iterator[None]:
     """Turn a ValueError into a failure that names the variable or file at fault."""

@@ -56,8 +56,12 @@ def _fold_numbers(numbers: frozenset[str]) -> str:
     return str(ranges)
 
 
+def split_patterns(text: str) -> list[str]:
+    return _PATTERN.findall(text)
+
+
 def expand_names(text: str) -> list[str]:
-    patterns = [re.split(r"\[([^\]]*)\]", pattern) for pattern in _PATTERN.findall(text)]
+    patterns = [re.split(r"\[([^\]]*)\]", pattern) for pattern in split_patterns(text)]
     if any("[" in part or "]" in part for parts in patterns for part in parts):
         raise ValueError(f"{text[:80]!r} has a bracket without its pair")
     _refuse_beyond_limit(sum(prod(map(_size, parts[1::2])) for parts in patterns), text)

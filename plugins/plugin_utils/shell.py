@@ -13,9 +13,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .errors import PbsError
+from .errors import Interrupted
 
 TIMED_OUT = 124
+_KILLED = (129, 130, 137, 143)
+_NO_SERVER = re.compile(r"cannot connect to server|Protocol error|End of File|Connection refused", re.I)
 _FUNCTIONS = (
     'limited() { timeout "$limit" "$@"; }; '
     'emit() { printf "\\n%s<%s\\n" "$mark" "$1"; shift; said=$("$@" 2>&1 >&4); status=$?; '
@@ -29,6 +31,11 @@ class Reply:
     output: bytes
     status: int
     errors: str
+
+    @property
+    def was_interrupted(self) -> bool:
+        """By the time limit, a signal, or the loss of the PBS server."""
+        return self.status == TIMED_OUT or self.status in _KILLED or bool(_NO_SERVER.search(self.errors))
 
     @property
     def problem(self) -> str:
@@ -60,7 +67,9 @@ class Shell:
             data = b""
         if not ended or not data:
             said = " ".join((before + after).split())[-500:]
-            raise PbsError(f"The host's answer was cut short or its shell failed: {said or 'it printed nothing else'}")
+            raise Interrupted(
+                f"The host's answer was cut short or its shell failed: {said or 'it printed nothing else'}"
+            )
         return dict(_replies(data, mark))
 
 
@@ -70,7 +79,7 @@ def _replies(data: bytes, mark: str) -> Iterator[tuple[str, Reply]]:
     for start, end in zip(starts, [each.start() for each in starts[1:]] + [len(data)], strict=False):
         name, closing = start[1].decode(errors="replace"), data.rfind(f"\n{mark}>".encode(), start.end(), end)
         if closing < 0:
-            raise PbsError(f"The host's shell ended in the middle of {name}.")
+            raise Interrupted(f"The host's shell ended in the middle of {name}.")
         status, _, errors = data[closing + len(mark) + 2 : end].decode(errors="replace").partition("\n")
         yield name, Reply(data[start.end() : closing], int(status), errors)
 

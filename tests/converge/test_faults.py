@@ -66,7 +66,7 @@ def test_server_restarting_in_the_middle(box, pbs, finishes):
 def test_a_batch_stopped_at_any_request(box, pbs, finishes, writes):
     box.control("fault", "writes_before_fault", "count", f"--times={writes}")
     box.control("fault", "write", "refuse", "--times=1")
-    with pytest.raises(PbsError, match=r"(?s)Invalid request.*Applied:.*Not applied:.*Running again"):
+    with pytest.raises(PbsError, match=r"(?s)Invalid request.*Applied:.*Not applied:.*Remove the cause"):
         pbs.site(**VARIABLES)
     finishes()
 
@@ -171,3 +171,14 @@ def test_a_second_scheduler_gets_the_resources_line_too(box, pbs):
         second.kill()
     assert ', r"' in (home / "sched_config").read_text()
     assert "round_robin: False" in (home / "sched_config").read_text()
+
+
+@pytest.mark.parametrize(("fault", "is_cured"), [("write refuse", False), ("write forget", False), ("", True)])
+def test_running_again_is_advised_only_where_it_helps(box, pbs, fault, is_cured):
+    if fault:
+        box.control("fault", *fault.split())
+    else:
+        pbs.tamper = lambda script: script.replace('"$PBS_EXEC"/bin/qmgr -a', "sh -c 'exit 124'")
+    with pytest.raises(PbsError) as caught:
+        pbs("pbs_queue", name="q")
+    assert ("Running again finishes the job" in str(caught.value)) == is_cured

@@ -19,7 +19,8 @@ def test_a_first_run_lets_no_job_reboot_a_node(box, pbs):
 
 @pytest.mark.parametrize("version", ["18.1.4", "23.06.06"])
 def test_what_the_mom_reports_is_not_pinned(pbs):
-    assert all("aoe = " in command and "current_aoe" not in command for command in pbs.site()["commands"])
+    commands = [command for command in pbs.site()["commands"] if " node " in command]
+    assert commands and all("aoe = " in command and "current_aoe" not in command for command in commands)
 
 
 def test_modes(box, pbs):

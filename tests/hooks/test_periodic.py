@@ -38,7 +38,9 @@ def test_the_bulk_hook(box, tick):
     (box.home / "hpcops").mkdir()
     ticket = box.home / "hpcops/ticket"
     settings = {"name": "hpcops_bulk", "ticket": str(ticket), "deadline_seconds": 60}
-    body = product("hooks.render").render(settings | {"writes": [("n1", [("Priority", "long", 1)])]}, "bulk")
+    body = product("hooks.render").render(
+        settings | {"writes": [("n1", [("Priority", "long", 1)])]}, "apply/hook_code/bulk.py"
+    )
     assert tick(body)["left_by"] == "exit"
     ticket.write_text(str(os.getpid()))
     assert [tick(body)["left_by"] for _ in range(2)] == ["accept", "exit"]

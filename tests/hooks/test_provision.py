@@ -42,9 +42,9 @@ def provision(box, tmp_path):
     def run(aoe, python=sys.executable, vnode="cray1_40", values=None, hung=False, **settings):
         if hung:
             (box.root / "capmc.log").write_text("node_status --nids 40\n")
-        defaults = product("features.xeon_phi").default_settings(f"{box.root}/opt/cray")
+        defaults = product("cray.xeon_phi").default_settings(f"{box.root}/opt/cray")
         body = product("hooks.render").render(
-            defaults | {"timeout_seconds": 35, "mpp_host": "cray1"} | settings, "provision"
+            defaults | {"timeout_seconds": 35, "mpp_host": "cray1"} | settings, "cray/hook_code/provision.py"
         )
         (tmp_path / "hook.py").write_bytes(f"HUNG, LOG = {hung}, '{box.root}/capmc.log'{FAST_CLOCK}".encode() + body)
         values = {"resources_available.PBScraynid": "40"} if values is None else values

@@ -173,7 +173,7 @@ class TestRetire:
         pbs("pbs_retire_vntype", add_vntype=add_vntype)
         assert [reach(request) for request in requests] == before
         assert box.having("vntype")["cray1_41"] == "cray_compute,green" + ",cray_compute_xeon_phi" * add_vntype
-        jobs = box.run("qstat", "-f")
+        jobs = "\n".join(line for line in box.run("qstat", "-f").splitlines() if "Submit_arguments" not in line)
         assert "cray_compute_knl" not in jobs + box.qmgr("print server")
         assert "schedselect = 1:vntype=cray_compute:xeon_phi=False" in jobs
         assert not pbs("pbs_retire_vntype", add_vntype=add_vntype)["changed"] and not pbs.site()["changed"]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 from driving import Local, product
@@ -153,13 +154,14 @@ class Real(Local):
             time.sleep(1)
         assert after == before
 
+    @cached_property
+    def release(self):
+        """22.05.11 built from source calls itself 20.0.0."""
+        return self.sh("qstat --version").split()[-1].replace("20.0.0", "22.05.11")
+
     @property
     def major(self):
-        return (
-            product("state.versions")
-            .Version.of(self.sh("qstat --version").split()[-1], "mailer =" in self.sh("qstat -Bf"))
-            .major
-        )
+        return int(self.release.partition(".")[0])
 
     def is_whole(self):
         """Every vnode is back, and will be scheduled."""

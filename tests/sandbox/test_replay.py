@@ -69,6 +69,7 @@ def replay(box, name, entries):
 def test_fresh_install(tmp_path, name):
     box = Sandbox.recorded_machine(tmp_path, name.partition("/")[0])
     box.qmgr("set server flatuid = true", "set server job_history_enable = true")
+    box.control("fault", "unknown_host", "nosuchhost")
     replay(box, name, recording(name))
 
 

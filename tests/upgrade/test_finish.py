@@ -35,7 +35,7 @@ def test_the_recorded_site(box, pbs, prepare, finish, scheduling, path, builtin_
     assert scheduling() and not pbs.site()["changed"]
     assert not any(key in str(result["commands"]) for key in ("ncpus", "hbmem", "current_aoe"))
     report = Path(result["report"]).read_text()
-    assert "replace_hook" in report and ("clears every vnode's offline state" in report) == (version == "23.06.06")
+    assert "replace_hook" in report and ("+ hook hpcops_restart_guard" in report) == (version == "23.06.06")
     assert box.hook("PBS_translate_mpp").get("enabled") == ("true" if version == "18.1.4" else None)
     box.control("restart")
     assert box.hook("knl_provision") and box.having("Priority") == {"cray1_11": "10"}

@@ -17,7 +17,9 @@ def retype_hbmem(box, kind, value):
 def reserve(box):
     server = json.loads((box.root / "state/server.json").read_text())
     (box.root / "state/server.json").write_text(
-        json.dumps(server | {"reservations": "Resv ID: R1.sdb\nresv_nodes = (cray1_8_0:ncpus=1)\n"})
+        json.dumps(
+            server | {"reservations": "Resv ID: R1.sdb\nReserve_Name = NULL\nresv_nodes = (cray1_8_0:ncpus=1)\n"}
+        )
     )
 
 

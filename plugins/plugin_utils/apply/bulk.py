@@ -4,7 +4,8 @@ import os
 import shlex
 from dataclasses import replace
 
-from ..hooks.render import BULK_HOOK, GUARD_HOOK, render
+from ..hooks.names import BULK_HOOK, GUARD_HOOK
+from ..hooks.render import render
 from ..plan.model import Command, VnodeWrite
 from ..read.live import HOME
 from ..shell import feeding
@@ -13,13 +14,11 @@ from ..state.values import typed
 from ..want.model import Changes
 from .script import Task, qmgr_input
 
-FIRST_VERSION = 18
 DEADLINE_SECONDS = 60
 
 
 def request_seconds(have: State) -> float:
-    """From OpenPBS 22 each request that changes a vnode saves all of them."""
-    return 0.002 + (0.0002 * len(have.vnodes) if have.major >= 22 else 0)
+    return 0.002 + (0.0002 * len(have.vnodes) if have.version.saves_all_vnodes_each_time else 0)
 
 
 def hook_seconds(have: State) -> float:
@@ -56,7 +55,7 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
         Command(f"create hook {BULK_HOOK} enabled = false, event = periodic, freq = 1, alarm = {patience}"),
         Command(
             f"import hook {BULK_HOOK} application/x-python base64 -",
-            render(settings, "bulk"),
+            render(settings, "apply/hook_code/bulk.py"),
         ),
         Command(f"set hook {BULK_HOOK} enabled = true"),
     ]

@@ -1,13 +1,13 @@
 """Read, plan, apply, and read again until nothing is left to plan."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from ..errors import PbsError
-from ..hooks.render import BULK_HOOK
+from ..errors import Interrupted, PbsError
+from ..hooks.names import BULK_HOOK
 from ..plan.model import Plan
-from ..plan.planner import make_plan, needs_workload
+from ..plan.planner import make_plan
 from ..read.source import LiveSource, Source
 from ..state.model import State
 from ..want.model import Wanted
@@ -37,71 +37,74 @@ class Converger:
         return self.have
 
     def reread_settings(self) -> None:
-        """Cheaper than reading again, after a write that touched no vnode and no hook."""
+        """Cheaper than reading again, after a write that touched only the server's and the schedulers' attributes."""
         have, fresh = self.state(), self.source.read(("server", "sched"))
-        have.server, have.scheds = fresh.server, fresh.scheds
-        have.files |= fresh.files
+        self.have = replace(have, files=have.files | fresh.files, server=fresh.server, scheds=fresh.scheds)
 
     def plan(self, describe: Describe) -> tuple[Wanted, Plan]:
-        wanted = describe(self.state())
-        if needs_workload(wanted):
-            self.source.add_workload(wanted.have)
-        return wanted, make_plan(wanted)
+        def describe_and_plan(have: State) -> tuple[Wanted, Plan]:
+            wanted = describe(have)
+            return wanted, make_plan(wanted)
+
+        return self.source.supply(self.state(), describe_and_plan)
 
     def converge(self, describe: Describe) -> None:
         wanted, plan = self.plan(describe)
         self.done.notes += plan.notes
-        writer = self.writer() if plan.steps and not self.check else None
-        for listener in self.before_write if plan.steps else []:
+        if not plan.steps:
+            return
+        writer = None if self.check else self._writer()
+        for listener in self.before_write:
             listener(wanted, plan)
         if writer:
-            problem, used_bulk = self._write(writer, plan)
+            failure, used_bulk = self._write(writer, plan)
             # Two readings of a large complex need not be in memory at once.
             del wanted, writer
-            self.have = None
-            self._read_back(describe, plan, problem, used_bulk)
+            self._read_back(describe, plan, failure, used_bulk)
         self.done.steps += plan.steps
         self.done.diff += plan.diff
 
-    def writer(self) -> "Writer":
-        from . import bulk
+    def _writer(self) -> "Writer":
         from .writer import Writer
 
         if not isinstance(self.source, LiveSource):
             raise PbsError("A snapshot cannot be changed: run with --check, or without pbs_snapshot.")
-        if self.method == "bulk" and self.state().major < bulk.FIRST_VERSION:
-            raise PbsError(
-                f"pbs_write_method: bulk needs periodic server hooks, which PBS has from {bulk.FIRST_VERSION}.1"
-            )
+        if self.method == "bulk" and not self.state().version.has_periodic_server_hooks:
+            raise PbsError("pbs_write_method: bulk needs periodic server hooks, which PBS has from 18.1")
         return Writer(self.source.server, self.state(), self.say, self.method)
 
-    def _write(self, writer: "Writer", plan: Plan) -> tuple[str, bool]:
+    def _write(self, writer: "Writer", plan: Plan) -> tuple[PbsError | None, bool]:
         """What went wrong, if anything, and whether the bulk hook was used."""
-        problem = ""
+        failure = None
         try:
             writer.write(plan.steps)
         except PbsError as error:
-            problem = str(error)
+            failure = error.with_traceback(None)
         self.done.notes += writer.notes
-        return problem, writer.used_bulk
+        return failure, writer.used_bulk
 
-    def _read_back(self, describe: Describe, plan: Plan, problem: str, used_bulk: bool) -> None:
+    def _read_back(self, describe: Describe, plan: Plan, failure: PbsError | None, used_bulk: bool) -> None:
         try:
+            if plan.sets_only_server_and_scheds and not failure:
+                self.reread_settings()
+            else:
+                self.have = None
             _, left = self.plan(describe)
         except PbsError as error:
-            raise PbsError(
-                f"{problem} What was applied is unknown, since reading back failed: {error} Run again to finish.".strip(),
-                changed=True,
-            ) from None
+            problem = f"{failure or ''} What was applied is unknown, since reading back failed: {error}"
+            raise PbsError(f"{problem.strip()} {_advice(failure or error)}", changed=True) from None
         self.done.notes += left.notes
-        if left.steps:
-            if not problem and used_bulk:
-                problem = f"The server's log may say why the hook {BULK_HOOK} was refused; pbs_write_method: qmgr does without it."
-            raise _incomplete(
-                problem or "PBS took the commands, but does not show all that they asked for.",
-                self.done.diff + plan.diff,
-                left.diff,
+        if not left.steps:
+            return
+        if not failure and used_bulk:
+            failure = PbsError(
+                f"The server's log may say why the hook {BULK_HOOK} was refused; pbs_write_method: qmgr does without it."
             )
+        failure = failure or PbsError(
+            "PBS took the commands, but does not show all that they asked for. "
+            "Either someone changed it meanwhile, or PBS keeps it in another form."
+        )
+        raise _incomplete(failure, self.done.diff + plan.diff, left.diff)
 
     def result(self) -> dict[str, Any]:
         text = "".join(f"{line}\n" for line in self.done.diff)
@@ -113,7 +116,13 @@ class Converger:
         return result | ({"diff": {"prepared": text}} if text else {})
 
 
-def _incomplete(problem: str, planned: list[str], left: list[str]) -> PbsError:
+def _advice(failure: PbsError) -> str:
+    if isinstance(failure, Interrupted):
+        return "Running again finishes the job."
+    return "Remove the cause before you run again; what was applied stays."
+
+
+def _incomplete(failure: PbsError, planned: list[str], left: list[str]) -> PbsError:
     remaining = set(left)
     applied = [line for line in planned if line not in remaining]
     parts = (
@@ -121,7 +130,7 @@ def _incomplete(problem: str, planned: list[str], left: list[str]) -> PbsError:
         for title, lines in (("Applied", applied), ("Not applied", left))
     )
     return PbsError(
-        "\n".join([problem, *parts, "Running again finishes the job."]),
+        "\n".join([str(failure), *parts, _advice(failure)]),
         changed=bool(applied),
         applied=applied,
         not_applied=left,

@@ -16,7 +16,8 @@ _FUNCTIONS = [
     'sched_pid() { for lock in "$1/sched.lock" "$1/sched.lock.secondary"; do pid=$(head -n 1 "$lock" 2>/dev/null | tr -cd 0-9); '
     'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) echo "$pid"; return;; esac; done; return 1; }',
     'holds() { [ "$(sha256sum < "$1")" = "$2  -" ]; }',
-    'replace() { file=$(readlink -f "$1"); holds "$file" "$2" || { echo "$file was changed since it was read" >&2; return 1; }; '
+    'replace() { file=$(readlink -f "$1"); holds "$file" "$2" || '
+    f'{{ echo "$file was changed since it was read" >&2; return {ANOTHER_WRITER}; }}; '
     'cp -p "$file" "$file.hpcops" && cat > "$file.hpcops" && holds "$file.hpcops" "$3" && mv -f "$file.hpcops" "$file" && return; '
     'rm -f "$file.hpcops"; echo "$file could not be written, and is as it was" >&2; return 1; }',
     f'hup() {{ if pid=$(sched_pid "$1"); then kill -HUP "$pid" || return; else echo {NOT_RUNNING.decode()}; fi; rm -f "$2"; }}',

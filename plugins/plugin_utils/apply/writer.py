@@ -6,9 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
-from ..errors import PbsError
+from ..errors import Interrupted, PbsError
 from ..findings import some
-from ..plan.model import Command, FileWrite, JobWrite, ResourceDeletion, Step, VnodeWrite, qalter_arguments
+from ..plan.model import (
+    Command,
+    FileWrite,
+    JobWrite,
+    ResourceDeletion,
+    Step,
+    VnodeDeletion,
+    VnodeWrite,
+    qalter_arguments,
+)
 from ..read import layout
 from ..read.listings import parse_blocks
 from ..read.live import LAST_WRITER, Server
@@ -21,13 +30,9 @@ _JOBS_WORTH_A_WORD = 500
 
 
 def duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 120
-        else f"{seconds / 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 @dataclass
@@ -53,6 +58,8 @@ class Writer:
             if kind is VnodeWrite:
                 tasks += self._vnode_tasks([step for step in run if isinstance(step, VnodeWrite)])
             tasks += self._qmgr_tasks([step for step in run if isinstance(step, Command)])
+            deleted = [name for step in run if isinstance(step, VnodeDeletion) for name in step.names]
+            tasks += self._qmgr_tasks([Command(f"delete node {name}") for name in deleted])
             seconds = 0.0005 * len(self.have.vnodes)  # deleting a resource saves every vnode
             tasks += [deletion.task(step, seconds) for step in run if isinstance(step, ResourceDeletion)]
             tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
@@ -88,7 +95,7 @@ class Writer:
         rest = [part for _, part in parts if part.values]
         saved_seconds = (_requests(writes) - _requests(rest)) * bulk.request_seconds(self.have)
         pays = self.method == "bulk" or (self.method == "auto" and saved_seconds > 1.5 * bulk.hook_seconds(self.have))
-        self.used_bulk = bool(in_bulk) and pays and self.have.major >= bulk.FIRST_VERSION
+        self.used_bulk = bool(in_bulk) and pays and self.have.version.has_periodic_server_hooks
         commands = []
         for write in rest if self.used_bulk else writes:
             lines = [line.partition("\0") for line in write.lines("\0")]
@@ -119,11 +126,12 @@ class Writer:
         self._last_writer = writer
         for name, reply in replies.items():
             if name == "claim" and reply.status == script.ANOTHER_WRITER:
-                raise PbsError(
+                raise Interrupted(
                     "Another run of this collection is writing to the complex, or has since this one read it."
                 )
             if reply.status:
-                raise PbsError(f"{name}: {reply.problem}")
+                is_transient = reply.was_interrupted or reply.status == script.ANOTHER_WRITER
+                raise (Interrupted if is_transient else PbsError)(f"{name}: {reply.problem}")
             if reply.output.strip() == script.NOT_RUNNING:
                 self.notes.append(
                     f"Scheduler {name[4:]} is not running on this host; it reads the new sched_config at its next start or HUP"

@@ -1,4 +1,4 @@
-"""The collection's own hooks: plain Python from bodies/, with their settings as one block of data."""
+"""The collection's own hooks: plain Python from the hook_code folders, with their settings as one block of data."""
 
 import ast
 import re
@@ -10,12 +10,8 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from ..state.model import State
 
-PREFIX = "hpcops_"
-BULK_HOOK, POLICIES_HOOK, SUBMISSION_HOOK = PREFIX + "bulk", PREFIX + "policies", PREFIX + "submission"
-MOVER_HOOK, SWITCH_HOOK = PREFIX + "fabric_mover", PREFIX + "job_switches"
-PROVISION_HOOK, GUARD_HOOK = PREFIX + "xeon_phi_provision", PREFIX + "restart_guard"
 _HERE = Path(__file__).parent
-_IMPORT = re.compile(r"^from \.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
+_IMPORT = re.compile(r"^from (\.+)([\w.]+) import (?:\([^)]*\)|.*)\n", re.M)
 _BEGIN, _END = "\nSETTINGS = {\n", "\n}  # end of settings\n"
 
 
@@ -36,22 +32,22 @@ def _plain(value: object) -> object:
     return "".join(value) if isinstance(value, str) else value
 
 
-def _sources(body: str) -> list[str]:
-    """A hook is one file, so the bodies that it imports are put before it."""
-    text = (_HERE / "bodies" / f"{body}.py").read_text()
-    shared = dict.fromkeys(source for name in _IMPORT.findall(text) for source in _sources(name))
-    return [*shared, _IMPORT.sub("", text)]
+def files_of(path: Path) -> list[Path]:
+    """A hook is one file, so what its code imports is put before it."""
+    files: list[Path] = []
+    for dots, module in _IMPORT.findall(path.read_text()):
+        files += files_of(path.parents[len(dots) - 1] / (module.replace(".", "/") + ".py"))
+    return list(dict.fromkeys([*files, path]))
 
 
-def render(settings: dict[str, Any], body: str = "") -> bytes:
-    """Without a body, it only holds the settings."""
-    return _template().render(settings=_plain(settings), sources=_sources(body) if body else []).encode()
+@cache
+def _sources(code: str) -> list[str]:
+    return [_IMPORT.sub("", path.read_text()) for path in files_of(_HERE.parent / code)]
 
 
-def with_safe_code(name: str, body: bytes) -> bytes:
-    """An earlier version's mover can hang the server, so one that is installed or comes back gets today's code."""
-    settings = settings_in(body) if name == MOVER_HOOK else {}
-    return render(settings, "mover") if settings else body
+def render(settings: dict[str, Any], code: str = "") -> bytes:
+    """`code` is the path, in plugin_utils, of the file with the hook's `main`. Without it, the hook only holds settings."""
+    return _template().render(settings=_plain(settings), sources=_sources(code) if code else []).encode()
 
 
 def installed_settings(have: State, name: str) -> dict[str, Any]:

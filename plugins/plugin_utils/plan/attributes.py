@@ -11,20 +11,25 @@ from .model import Plan, assignments, change_text
 
 def differing(wanted: Wanted, kind: str, have: Values, changes: Changes, wiped: Collection[str] = ()) -> Changes:
     """`wiped` names the resources whose values an earlier step of the plan removes."""
-    fallbacks = catalog.fallbacks(kind, wanted.schema.major)
+    fallbacks = catalog.fallbacks(kind, wanted.have.version)
     found = {}
     for key, text in changes.items():
         value_kind = wanted.schema.kind_of(kind, key)
         old = None if key.partition(".")[2] in wiped else have.get(key)
         if text and text != old and text != (carriable := as_carriable(text)):
-            # Variables were checked, so this is PBS's own text, from a snapshot or an old vnode.
-            wanted.notes.append(
-                f"qmgr cannot carry {key} = {text!r}, so it is " + ("respelled" if key == "comment" else "left out")
-            )
             text = carriable if key == "comment" else old
         if not same(value_kind, old, text) and not (text is None and same(value_kind, old, fallbacks.get(key))):
             found[key] = text
     return found
+
+
+def uncarriable(have: Values, changes: Changes) -> list[str]:
+    """Notes on the values that `differing` respells or leaves out. They are PBS's own, from a snapshot or an old vnode."""
+    return [
+        f"qmgr cannot carry {key} = {text!r}, so it is " + ("respelled" if key == "comment" else "left out")
+        for key, text in changes.items()
+        if text and text != have.get(key) and text != as_carriable(text)
+    ]
 
 
 def plan_attributes(
@@ -32,6 +37,7 @@ def plan_attributes(
 ) -> None:
     """The server's and the default scheduler's `name` is empty."""
     target, found = f"{kind} {name}".strip(), differing(wanted, kind, have, changes, wiped)
+    plan.notes += uncarriable(have, changes)
     plan.record(kind, [name], have, found)
     # Unsetting first lets a queue change its type or its style of limits.
     for key, text in sorted(found.items(), key=lambda change: (change[1] is not None, change[0] != "queue_type")):

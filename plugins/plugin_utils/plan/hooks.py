@@ -4,18 +4,18 @@ import difflib
 import json
 
 from ..errors import PbsError
-from ..hooks.render import BULK_HOOK, MOVER_HOOK, PREFIX, with_safe_code
+from ..hooks.harmful import MOVER_HOOK, with_safe_code
+from ..hooks.names import BULK_HOOK, PREFIX
 from ..read import layout
 from ..state import catalog
 from ..state.model import PROVISION_LINE, Hook, Values, items
+from ..state.versions import NEWEST
 from ..want.hooks import clean_body
 from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
 from .model import EXISTS, Command, FileWrite, Plan, assignments, change_text, text_of_content
 
-# Seen in OpenPBS 22 and 23 and not in 20, between which PBS Pro 2021 lies.
-_STRAY_TIMERS_FROM = 21
-_NEW = catalog.fallbacks("hook", 0)
+_NEW = catalog.fallbacks("hook", NEWEST)
 
 
 def _target(name: str) -> str:
@@ -143,7 +143,7 @@ def _stray_timer_lines(wanted: Wanted, name: str, events: list[str]) -> list[str
     """Setting the freq of a MoM's hook also starts a timer in the server, which outlives the hook or its event. The
     server then spins and fills its disk with its log. Taking away the event that the hook lacks stops the timer."""
     is_stray = "exechost_periodic" in events and "periodic" not in events and not name.startswith("PBS")
-    return [f"set hook {name} event -= periodic"] if is_stray and wanted.have.major >= _STRAY_TIMERS_FROM else []
+    return [f"set hook {name} event -= periodic"] if is_stray and wanted.have.version.starts_stray_timers else []
 
 
 def _attribute_lines(target: str, old: Hook, hook: WantedHook, found: Changes) -> list[str]:

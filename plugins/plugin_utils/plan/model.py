@@ -31,6 +31,11 @@ class VnodeWrite:
 
 
 @dataclass(frozen=True)
+class VnodeDeletion:
+    names: list[str]
+
+
+@dataclass(frozen=True)
 class ResourceDeletion:
     """PBS takes unrelated settings out of its database with a resource, so they are saved again at once.
 
@@ -59,7 +64,7 @@ class JobWrite:
     planned: list[list[str]]
 
 
-Step = Command | VnodeWrite | ResourceDeletion | FileWrite | JobWrite
+Step = Command | VnodeWrite | VnodeDeletion | ResourceDeletion | FileWrite | JobWrite
 # Few enough for one pbs_timeout: qalter connects anew for each job, and OpenPBS 23 takes 500 connections a minute.
 _JOBS_IN_A_CALL = 200
 
@@ -96,7 +101,12 @@ class Plan:
     def extend(self, other: "Plan") -> None:
         self.steps += other.steps
         self.diff += other.diff
+        self.notes += other.notes
         self.changes += other.changes
+
+    @property
+    def sets_only_server_and_scheds(self) -> bool:
+        return len(self.steps) == len(self.changes) and all(each.kind in ("server", "sched") for each in self.changes)
 
     def commands(self) -> list[str]:
         """The qmgr and qalter commands, with a range in place of a command for each vnode."""
@@ -106,6 +116,8 @@ class Plan:
                 lines.append(step.line)
             elif isinstance(step, VnodeWrite):
                 lines += step.lines(fold_names(step.names))
+            elif isinstance(step, VnodeDeletion):
+                lines.append(f"delete node {fold_names(step.names)}")
             elif isinstance(step, ResourceDeletion) and step.name:
                 lines.append(f"delete resource {step.name}")
             elif isinstance(step, JobWrite):

@@ -7,13 +7,16 @@ from .model import Plan
 
 
 def make_plan(wanted: Wanted) -> Plan:
+    # Jobs can stand in the way only of deleting or redefining something.
+    if resources.redefined(wanted) or not wanted.absent_queues.isdisjoint(wanted.have.queues):
+        wanted.have.require_workload()
     queues.check(wanted)
     plan, rest = Plan(), _ordinary_plan(wanted)
     hooks.plan_harmful(plan, wanted)
     if plan.steps or rest.steps:
         hooks.plan_with_any_change(plan, wanted)
     plan.extend(rest)
-    plan.notes = list(dict.fromkeys(wanted.notes))
+    plan.notes = list(dict.fromkeys(wanted.notes + plan.notes))
     return plan
 
 
@@ -30,14 +33,12 @@ def _ordinary_plan(wanted: Wanted) -> Plan:
     queues.plan_opening(plan, wanted)
     plan_attributes(plan, wanted, "server", "", have.server, wanted.server, wiped)
     plan_attributes(plan, wanted, "sched", "", have.sched, wanted.sched, wiped)
+    for name, changes in wanted.other_scheds.items():
+        plan_attributes(plan, wanted, "sched", name, have.scheds[name], changes)
     jobs.plan_jobs(plan, wanted)
+    vnodes.plan_deletions(plan, wanted)
     hooks.plan_deletions(plan, wanted)
     queues.plan_deletions(plan, wanted)
     resources.plan_deletions(plan, wanted)
     hooks.plan_journal_close(plan, wanted)
     return plan
-
-
-def needs_workload(wanted: Wanted) -> bool:
-    """Jobs can stand in the way only of deleting or redefining something."""
-    return bool(resources.redefined(wanted)) or not wanted.absent_queues.isdisjoint(wanted.have.queues)

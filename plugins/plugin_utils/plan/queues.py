@@ -1,10 +1,10 @@
 """Plans queues: defined first, opened to jobs once their vnodes are ready, deleted last."""
 
 from ..errors import PbsError
-from ..ranges import fold_names
 from ..state import catalog
 from ..state.model import Values, items
 from ..want.model import Changes, Wanted
+from ..want.uses import queue_uses
 from .attributes import differing, plan_attributes
 from .model import EXISTS, Plan
 
@@ -64,24 +64,6 @@ def plan_opening(plan: Plan, wanted: Wanted) -> None:
         plan_attributes(plan, wanted, "queue", name, wanted.have.queues.get(name, {}), opening)
 
 
-def queue_uses(wanted: Wanted, name: str) -> list[str]:
-    have = wanted.have
-    jobs = [
-        job
-        for job, values in have.jobs.items()
-        if values.get("queue") == name and values.get("job_state") not in ("F", "M")
-    ]
-    tied = [each for each in have.vnodes if wanted.vnode_value(each, "queue") == name]
-    uses = [f"jobs {', '.join(jobs[:10])}"] if jobs else []
-    uses += [f"vnodes {fold_names(tied)}"] if tied else []
-    uses += ["the server's default_queue"] if wanted.server_values().get("default_queue") == name else []
-    return uses + [
-        f"routing queue {each}"
-        for each in wanted.queue_names()
-        if name in items(wanted.queue(each).get("route_destinations"))
-    ]
-
-
 def plan_deletions(plan: Plan, wanted: Wanted) -> None:
     for name in sorted(wanted.absent_queues & wanted.have.queues.keys()):
         if uses := queue_uses(wanted, name):
@@ -89,18 +71,3 @@ def plan_deletions(plan: Plan, wanted: Wanted) -> None:
         plan.add(f"- queue {name}", f"delete queue {name}")
         held = wanted.schema.settable("queue", wanted.have.queues[name]) | {EXISTS: "yes"}
         plan.record("queue", [name], held, dict.fromkeys(held))
-
-
-def drop_unless_used(wanted: Wanted, names: list[str]) -> list[str]:
-    """Want these queues gone, and return those that must stay for now."""
-    wanted.absent_queues.update(names)
-    kept: list[str] = []
-    # A routing queue that stays keeps its destinations in use.
-    while used := {name: users for name in names if name not in kept and (users := queue_uses(wanted, name))}:
-        kept += used
-        wanted.absent_queues -= used.keys()
-        wanted.notes += [
-            f"Queue {name} stays while it is in use by {'; '.join(users)}; a later run removes it"
-            for name, users in used.items()
-        ]
-    return kept

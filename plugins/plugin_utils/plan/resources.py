@@ -1,12 +1,10 @@
 """Plans custom resources. PBS wipes a deleted resource's values without a word, so its uses are looked for first."""
 
-import re
-
 from ..errors import PbsError
-from ..ranges import fold_names
 from ..state import catalog
-from ..state.model import AVAILABLE, Resource, State, Values
+from ..state.model import AVAILABLE, Resource, State
 from ..want.model import Wanted, WantedResource
+from ..want.uses import jobs_using, mentions, uses
 from .attributes import plan_attributes
 from .model import EXISTS, Plan, ResourceDeletion
 
@@ -21,37 +19,6 @@ def redefined(wanted: Wanted) -> list[WantedResource]:
         for each, have in found
         if have and (each.absent or have.type != each.resource.type or set(have.flag) != set(each.resource.flag))
     ]
-
-
-def mentions(values: Values, name: str) -> list[str]:
-    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
-    holding = [key for key in values if key.endswith(f".{name}") and not key.startswith("resources_assigned.")]
-    return holding + [
-        key for key in ("node_group_key", "job_sort_formula", "schedselect") if word.search(values.get(key, ""))
-    ]
-
-
-def jobs_using(have: State, name: str) -> list[str]:
-    return [job for job, values in (have.jobs | have.reservations).items() if mentions(values, name)]
-
-
-def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
-    """What would lose a value. A deletion may come with the variables that unset them."""
-    have, key = wanted.have, AVAILABLE + name
-    holders = [
-        each for each, vnode in have.vnodes.items() if key in vnode and (not deleting or wanted.vnode_value(each, key))
-    ]
-    found = [f"vnodes {fold_names(holders)}"] if holders else []
-    objects = {f"queue {each}": wanted.queue(each) for each in wanted.queue_names()} | {
-        "server": wanted.server_values()
-    }
-    if not deleting:
-        objects = {f"queue {each}": values for each, values in have.queues.items()} | {"server": have.server}
-    found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := mentions(values, name))]
-    for key, settings in (have.sched_config.settings | wanted.sched_config).items():
-        if key != "resources" and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
-            found.append(f"sched_config ({key})")
-    return found
 
 
 def _definition(resource: Resource) -> str:

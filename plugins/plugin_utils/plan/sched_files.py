@@ -14,7 +14,7 @@ def plan_files(plan: Plan, wanted: Wanted) -> None:
         raise PbsError("pbs_sched_config: the snapshot has no sched_priv/sched_config to compare with")
     if any(wanted.placed.values()):
         for name in have.scheds.keys() - have.sched_configs.keys():
-            wanted.notes.append(
+            plan.notes.append(
                 f"The sched_config of scheduler {name} is not on this host, so its resources line was not checked"
             )
     for name, old in have.sched_configs.items():
@@ -43,15 +43,15 @@ def plan_files(plan: Plan, wanted: Wanted) -> None:
 
 
 def _edited(wanted: Wanted, config: SchedConfig, keys: dict[str, list[Setting]]) -> SchedConfig:
-    major = wanted.have.major
+    version = wanted.have.version
     required = [name for name, placed in wanted.placed.items() if placed]
     unwanted = {name for name, placed in wanted.placed.items() if not placed}
     for key, settings in keys.items():
         if key == "resources" and settings:
             named = settings[0].value.split(", ")
             required += [name for name in named if name not in unwanted]
-            unwanted |= set(config.placed(major)) - set(required)
+            unwanted |= set(config.placed(version)) - set(required)
         elif meaning(key, settings) != meaning(key, config.settings.get(key, [])):
             config = config.with_settings(key, settings)
-    placed = config.placed(major)
+    placed = config.placed(version)
     return config.with_placed([name for name in dict.fromkeys(required) if name not in placed], unwanted)

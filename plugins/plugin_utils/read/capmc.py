@@ -2,23 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 
 from ..ranges import fold_nids, parse_nids
 from ..shell import Reply, Shell, emit
-
-NUMA_MODES = ("a2a", "snc2", "snc4", "hemi", "quad")
-CACHE_PERCENTS = {"flat": "0", "split": "25", "equal": "50", "cache": "100"}
-MODES = tuple(f"{numa}_{percent}" for numa in NUMA_MODES for percent in CACHE_PERCENTS.values())
-
-
-@dataclass(frozen=True)
-class Capabilities:
-    """The modes that each nid supports, or why the hook could not work."""
-
-    modes: dict[int, tuple[str, ...]]
-    problem: str = ""
+from ..state.xeon_phi_modes import CACHE_PERCENTS, MODES, Capabilities
 
 
 def probe(shell: Shell, capmc: str, cnselect: str, running: dict[int, str]) -> Capabilities:

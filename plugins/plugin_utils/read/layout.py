@@ -8,6 +8,8 @@ HOOK_FILES = "server_priv/hooks/"
 SCHEDS = "scheduler/qmgr_lsched.out"
 PRINTED_SCHEDS = "scheduler/qmgr_psched.out"
 VNODES = "node/pbsnodes_va.out"
+# Ours alone: a vnode for each attribute that no OpenPBS has.
+PRINTED_SAMPLE_VNODES = "node/qmgr_pn_samples.out"
 HOOKS = "hook/qmgr_ph_default.out"
 BUILTIN_HOOKS = "hook/qmgr_lpbshook.out"
 JOBS = "job/qstat_f.out"

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..errors import PbsError
+from ..errors import Interrupted, PbsError
 from ..shell import TIMED_OUT, Reply, Shell
 from . import layout, raw_comments, vnode_fields, workload
 from .parse import TORQUE
@@ -73,7 +73,7 @@ _PARTS = {
     "hooks": [
         _pbs(layout.HOOKS, "qmgr -c 'print hook @default'"),
         _pbs(layout.BUILTIN_HOOKS, "qmgr -c 'list pbshook'"),
-        f'for file in "$PBS_HOME"/{layout.HOOK_FILES}*.HK; do [ -f "$file" ] && emit "{layout.HOOK_FILES}${{file##*/}}" cat "$file"; done',
+        f'for file in "$PBS_HOME"/{layout.HOOK_FILES}*.HK "$PBS_HOME"/{layout.HOOK_FILES}PBS*.CF; do [ -f "$file" ] && emit "{layout.HOOK_FILES}${{file##*/}}" cat "$file"; done',
     ],
     "counters": [_pbs(layout.QUEUE_STATUS, "qstat -Qf")],
     "jobs": _jobs(""),
@@ -85,7 +85,7 @@ LAST_WRITER = layout.LIVE + "writer"
 HOME = layout.LIVE + "home"
 
 
-class ServerDown(PbsError):
+class ServerDown(Interrupted):
     pass
 
 
@@ -109,6 +109,11 @@ class Server:
                 f"PBS was not found: {self.conf_file} does not exist or cannot be read. If it is elsewhere, set pbs_conf_file."
             )
         return replies
+
+    def read_printed(self, commands: dict[str, str]) -> dict[str, bytes]:
+        """What qmgr prints, by the given paths. An object that has gone meanwhile is no failure."""
+        replies = self.run(*(_pbs(path, f"qmgr -c {shlex.quote(command)}") for path, command in commands.items()))
+        return {path: reply.output for path, reply in replies.items()}
 
     def read(self, parts: Collection[str]) -> dict[str, bytes]:
         writer = f'[ -r "$PBS_HOME/hpcops/writer" ] && emit {LAST_WRITER} cat "$PBS_HOME/hpcops/writer"'

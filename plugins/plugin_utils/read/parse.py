@@ -7,8 +7,8 @@ from ..errors import PbsError, blame
 from ..state import catalog
 from ..state.model import CutDeletion, Hook, Resource, State, Values
 from ..state.sched_config import SchedConfig
-from ..state.versions import Version
-from . import layout
+from ..state.versions import NEWEST, Version
+from . import extra_attributes, layout
 from .listings import parse_blocks, parse_printed, parse_vnodes, with_comments_on_one_line
 
 TORQUE = (
@@ -42,6 +42,7 @@ def parse_state(files: dict[str, bytes]) -> State:
         if layout.sched_config(name) in files:
             state.sched_configs[name] = SchedConfig(files[layout.sched_config(name)])
     state.resources = _resources(state, printed["resource"])
+    state.extra_attributes = extra_attributes.found_in(state)
     _add_hooks(state)
     add_workload(state, files)
     leftovers = files.get(layout.LIVE + "markers", b"").decode(errors="replace").split()
@@ -62,6 +63,7 @@ def _cut_deletion(files: dict[str, bytes]) -> CutDeletion | None:
 
 def add_workload(state: State, files: dict[str, bytes]) -> None:
     state.files |= files
+    state.has_workload = layout.JOBS in state.files
     state.jobs = _blocks(files, layout.JOBS, "Job Id")
     state.reservations = _blocks(files, layout.RESERVATIONS, "Resv ID")
 
@@ -81,7 +83,7 @@ def _version(state: State) -> Version:
 
 def is_torque(state: State) -> bool:
     return (
-        0 < state.major < 10
+        state.version.is_torque
         or "next_job_number" in state.server
         or any("np" in vnode for vnode in state.vnodes.values())
     )
@@ -93,7 +95,7 @@ def _resources(state: State, printed: dict[str, Values]) -> dict[str, Resource]:
     for line in state.files.get(layout.RESOURCEDEF, b"").decode(errors="replace").splitlines():
         if words := line.partition("#")[0].split():
             defined[words[0]] = dict(re.findall(r"(type|flag)\s*=\s*(\w+)", line.partition("#")[0]))
-    resources = dict(catalog.builtin_resources(state.major or 23))
+    resources = dict(catalog.builtin_resources(state.version))
     builtin = {name.lower() for name in resources}
     for name, values in (defined | printed).items():
         if name.lower() not in builtin:
@@ -102,7 +104,7 @@ def _resources(state: State, printed: dict[str, Values]) -> dict[str, Resource]:
             )
     # Vendor builds may have it earlier; every vnode shows what is assigned of a built-in consumable.
     if "hbmem" not in resources and "resources_assigned.hbmem" in next(iter(state.vnodes.values()), {}):
-        resources["hbmem"] = catalog.builtin_resources(23)["hbmem"]
+        resources["hbmem"] = catalog.builtin_resources(NEWEST)["hbmem"]
     return resources
 
 
@@ -111,7 +113,9 @@ def _add_hooks(state: State) -> None:
         printed, contents = parse_printed(state.files.get(layout.HOOKS, b""))
     for name, values in (printed["hook"] | _blocks(state.files, layout.BUILTIN_HOOKS, "Hook")).items():
         attributes = {key: value for key, value in values.items() if value.strip('"')}
-        state.hooks[name] = Hook(attributes, contents.get((name, "python"), b""), contents.get((name, "config"), b""))
+        # qmgr prints no built-in hook.
+        config = contents.get((name, "config")) or state.files.get(f"{layout.HOOK_FILES}{name}.CF", b"")
+        state.hooks[name] = Hook(attributes, contents.get((name, "python"), b""), config)
     for path, data in state.files.items():
         if path.startswith(layout.HOOK_FILES) and path.endswith(".HK"):
             state.hook_files[path[len(layout.HOOK_FILES) : -3]] = data

@@ -32,11 +32,12 @@ _FIXED: tuple[str, ...] = (
     layout.SCHEDS,
     layout.PRINTED_SCHEDS,
     layout.VNODES,
+    layout.PRINTED_SAMPLE_VNODES,
     layout.HOOKS,
 )
 _FIXED += (layout.BUILTIN_HOOKS, layout.JOBS, layout.RESERVATIONS, layout.ABOUT)
 _ALPS = (layout.ENGINE, layout.SYSTEM, layout.INVENTORY)
-_PATTERNS = (*_FIXED, "sched_priv*/sched_config", f"{layout.HOOK_FILES}*.HK")
+_PATTERNS = (*_FIXED, "sched_priv*/sched_config", f"{layout.HOOK_FILES}*.HK", f"{layout.HOOK_FILES}PBS*.CF")
 _MEMBER = re.compile(
     "(?:^|/)(" + "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in _PATTERNS + _ALPS) + ")$"
 )

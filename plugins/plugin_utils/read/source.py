@@ -2,23 +2,26 @@
 
 import base64
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from ..errors import PbsError, blame
 from ..state.alps import Alps
 from ..state.model import State
-from . import capmc, layout
+from ..state.on_demand import CrayFacts, CrayTools, NeedsAlps, NeedsCapabilities, NeedsWorkload
+from ..state.xeon_phi_modes import MODES, Capabilities
+from . import capmc, extra_attributes, layout
 from .live import CONFIGURATION, WORKLOAD, Server
 from .parse import TORQUE, add_workload, is_torque, parse_state
 from .snapshot import Snapshot
 
+Result = TypeVar("Result")
+
 
 @dataclass
 class Source(ABC):
-    cray_root: str
-    _alps: Alps | None = field(default=None, init=False)
+    cray: CrayFacts
 
     @abstractmethod
     def read(self, parts: Collection[str] = CONFIGURATION) -> State: ...
@@ -31,15 +34,28 @@ class Source(ABC):
     def _read_alps(self, inventory: bool) -> Alps | None: ...
 
     @abstractmethod
-    def capabilities(self, capmc_path: str, cnselect: str, running: dict[int, str]) -> capmc.Capabilities: ...
+    def _read_capabilities(self, tools: CrayTools, running_modes: dict[int, str]) -> Capabilities: ...
+
+    def supply(self, state: State, compute: Callable[[State], Result]) -> Result:
+        """Call a function that does no I/O, reading for it whatever it turns out to need."""
+        while True:
+            try:
+                return compute(state)
+            except NeedsWorkload:
+                self.add_workload(state)
+            except NeedsAlps as need:
+                self.alps(state, need.inventory)
+            except NeedsCapabilities as need:
+                self.cray.capabilities[need.tools] = self._read_capabilities(need.tools, need.running_modes)
 
     def known_alps(self, state: State, inventory: bool = False) -> Alps | None:
         """None on a cluster that is no Cray, and for a snapshot without ALPS's replies."""
-        if state.is_cray and (not self._alps or (inventory and not self._alps.cnames)):
-            self._alps = self._read_alps(inventory)
-        if self._alps:
-            self._alps.check_against(state)
-        return self._alps
+        cray = self.cray
+        if state.is_cray and (not cray.alps or (inventory and not cray.is_inventory_asked)):
+            cray.alps, cray.is_inventory_asked = self._read_alps(inventory), inventory
+        if cray.alps:
+            cray.alps.check_against(state)
+        return cray.alps
 
     def alps(self, state: State, inventory: bool = False) -> Alps | None:
         """None only on a cluster that is no Cray."""
@@ -50,22 +66,22 @@ class Source(ABC):
             )
         return alps
 
-    @property
-    def alps_read(self) -> Alps | None:
-        return self._alps
-
 
 @dataclass
 class LiveSource(Source):
     server: Server
     delegated: dict[str, Any] | None = None
-    _probed: dict[tuple[str, str], capmc.Capabilities] = field(default_factory=dict, init=False)
 
     def read(self, parts: Collection[str] = CONFIGURATION) -> State:
-        return parse_state(self.server.read(parts))
+        state = parse_state(self.server.read(parts))
+        if samples := extra_attributes.to_ask_about(state):
+            state.files |= self.server.read_printed(samples)
+            state.extra_attributes = extra_attributes.found_in(state)
+        state.cray = self.cray
+        return state
 
     def add_workload(self, state: State) -> None:
-        if layout.JOBS not in state.files:
+        if not state.has_workload:
             # Finished jobs, too, keep PBS from deleting a resource.
             files = self.server.read(
                 ("history", "reservations") if state.server.get("job_history_enable") == "True" else WORKLOAD
@@ -77,7 +93,7 @@ class LiveSource(Source):
         from .basil import parse_inventory
 
         if not self.delegated:
-            return Apbasil(self.server.shell, self.server.conf_file, self.cray_root).read(inventory)
+            return Apbasil(self.server.shell, self.server.conf_file, self.cray.root).read(inventory)
         with blame("alps"):
             alps = Alps.from_result(self.delegated)
             replies = {path: base64.b64decode(reply) for path, reply in self.delegated.get("replies", {}).items()}
@@ -88,11 +104,8 @@ class LiveSource(Source):
         }
         return alps
 
-    def capabilities(self, capmc_path: str, cnselect: str, running: dict[int, str]) -> capmc.Capabilities:
-        known = self._probed.get((capmc_path, cnselect))
-        if not known or (not known.problem and running.keys() - known.modes.keys()):
-            known = self._probed[capmc_path, cnselect] = capmc.probe(self.server.shell, capmc_path, cnselect, running)
-        return known
+    def _read_capabilities(self, tools: CrayTools, running_modes: dict[int, str]) -> Capabilities:
+        return capmc.probe(self.server.shell, tools.capmc, tools.cnselect, running_modes)
 
 
 @dataclass
@@ -102,14 +115,15 @@ class SnapshotSource(Source):
     def read(self, parts: Collection[str] = CONFIGURATION) -> State:
         if is_torque(self.snapshot.state):
             raise PbsError(TORQUE)
+        self.snapshot.state.cray = self.cray
         return self.snapshot.state
 
     def add_workload(self, state: State) -> None:
-        pass
+        state.has_workload = True
 
     def _read_alps(self, inventory: bool) -> Alps | None:
         return self.snapshot.alps(inventory)
 
-    def capabilities(self, capmc_path: str, cnselect: str, running: dict[int, str]) -> capmc.Capabilities:
+    def _read_capabilities(self, tools: CrayTools, running_modes: dict[int, str]) -> Capabilities:
         """A snapshot cannot be asked, so the plan supposes hardware that has every mode."""
-        return capmc.Capabilities(dict.fromkeys(running, capmc.MODES))
+        return Capabilities(dict.fromkeys(running_modes, MODES))

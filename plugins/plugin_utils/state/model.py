@@ -3,9 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from .on_demand import CrayFacts, NeedsAlps, NeedsWorkload
 from .sched_config import SchedConfig
 from .versions import Version
+
+if TYPE_CHECKING:
+    from .alps import Alps
 
 Values = dict[str, str]
 
@@ -106,10 +111,23 @@ class State:
     # Schedulers whose file an interrupted run wrote without telling them.
     unsignalled: list[str] = field(default_factory=list)
     cut_deletion: CutDeletion | None = None
+    has_workload: bool = False
+    cray: CrayFacts = field(default_factory=CrayFacts)
+    # By kind of object, the settable attributes that it shows and that no OpenPBS has, with their types.
+    extra_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
 
-    @property
-    def major(self) -> int:
-        return self.version.major
+    def require_workload(self) -> None:
+        if not self.has_workload:
+            raise NeedsWorkload
+
+    def require_alps(self, inventory: bool = False) -> "Alps | None":
+        """None on a cluster that is no Cray."""
+        if not self.is_cray:
+            return None
+        if not self.cray.alps or (inventory and not self.cray.is_inventory_asked):
+            raise NeedsAlps(inventory)
+        self.cray.alps.check_against(self)
+        return self.cray.alps
 
     def attributes_of(self, queue: str) -> Values:
         """A queue's, or for "" the server's."""
@@ -139,6 +157,22 @@ class State:
             if not is_stale(vnode):
                 hosts.setdefault(vnode.get(HOST, name), []).append(name)
         return hosts
+
+    @cached_property
+    def natural_vnodes(self) -> dict[str, list[str]]:
+        """Of each host with several vnodes, the vnode that has the host's name, with the others."""
+        found = {}
+        for host, names in self.hosts.items():
+            if len(names) > 1:
+                for name in names:
+                    if name == host or (name.partition(".")[0] == host and "[" not in name):
+                        found[name] = [other for other in names if other != name]
+        return found
+
+    def vnodes_named(self, name: str) -> list[str]:
+        """The vnode of this name, and all vnodes of the host of this name."""
+        own = [name] if name in self.vnodes else []
+        return list(dict.fromkeys(own + self.natural_vnodes.get(name, []) + self.hosts.get(name, [])))
 
     @cached_property
     def cray_nodes(self) -> dict[tuple[str, int], list[str]]:
@@ -177,3 +211,8 @@ def table(values: Values, name: str) -> Values:
 def is_waiting(job: Values) -> bool:
     """An array that has begun still has subjobs to start."""
     return job.get("job_state") in ("Q", "H", "W", "B") and UNREADABLE not in job
+
+
+def is_suspended(job: Values) -> bool:
+    """The server's state_count has these among the running jobs."""
+    return job.get("job_state") in ("S", "U")

@@ -5,69 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from .versions import Version
+
 REPEATABLE = frozenset({"job_sort_key", "node_sort_key", "server_dyn_res", "peer_queue"})
-KEYS = (
-    frozenset(
-        [
-            "round_robin",
-            "by_queue",
-            "fair_share",
-            "half_life",
-            "unknown_shares",
-            "dedicated_prefix",
-            "help_starving_jobs",
-            "max_starve",
-            "backfill",
-            "primetime_prefix",
-            "nonprimetime_prefix",
-            "backfill_prime",
-            "prime_exempt_anytime_queues",
-            "prime_spill",
-            "resources",
-            "mom_resources",
-            "smp_cluster_dist",
-            "preempt_suspend",
-            "preempt_checkpoint",
-            "preempt_requeue",
-            "preemptive_sched",
-            "fairshare_usage_res",
-            "fairshare_entity",
-            "fairshare_decay_factor",
-            "fairshare_decay_time",
-            "fairshare_enforce_no_shares",
-            "strict_ordering",
-            "strict_fifo",
-            "resource_unset_infinite",
-            "provision_policy",
-            "max_job_check",
-            "preempt_attempts",
-            "update_comments",
-            "resv_confirm_ignore",
-            "allow_aoe_calendar",
-        ]
-    )
-    | REPEATABLE
-)
-# What OpenPBS 20 and later no longer read from the file, and the scheduler attribute that took its place.
-DROPPED = {key: key for key in ("preempt_queue_prio", "preempt_prio", "preempt_order", "preempt_sort")}
-DROPPED |= {"log_filter": "log_events"} | dict.fromkeys(
-    [
-        "sort_queues",
-        "load_balancing",
-        "load_balancing_rr",
-        "sync_time",
-        "dont_preempt_starving",
-        "opt_backfill_fuzzy_time",
-        "sort_by",
-        "key",
-        "preempt_starving",
-        "preempt_fairshare",
-        "assign_ssinodes",
-        "cpus_per_ssinode",
-        "mem_per_ssinode",
-    ],
-    "",
-)
 _SWITCHES = """round_robin by_queue fair_share help_starving_jobs backfill backfill_prime prime_exempt_anytime_queues
     preemptive_sched fairshare_enforce_no_shares strict_ordering strict_fifo update_comments allow_aoe_calendar"""
 # For each key with a fixed form: its pattern, and that in words.
@@ -133,9 +73,9 @@ class SchedConfig:
                 found.setdefault(head[1], []).append(Setting.parse(text))
         return found
 
-    def placed(self, major: int) -> list[str]:
-        """The resources that the scheduler looks at. Before OpenPBS 20 only the last line counts."""
-        lines = self.settings.get("resources", [])[0 if major >= 20 else -1 :]
+    def placed(self, version: Version) -> list[str]:
+        """The resources that the scheduler looks at."""
+        lines = self.settings.get("resources", [])[0 if version.unites_resources_lines else -1 :]
         return list(dict.fromkeys(name.strip() for line in lines for name in line.value.split(",") if name.strip()))
 
     def _positions(self, key: str) -> list[int]:
@@ -184,3 +124,12 @@ class SchedConfig:
 
 def _joined(lines: list[str]) -> SchedConfig:
     return SchedConfig("".join(lines).encode(errors="surrogateescape"))
+
+
+def lines_of(settings: list[Setting]) -> str | None:
+    """A key's settings as one text, as records hold them."""
+    return "\n".join(map(str, settings)) or None
+
+
+def settings_of(lines: str | None) -> list[Setting]:
+    return [Setting.parse(line) for line in (lines or "").splitlines()]

@@ -3,10 +3,9 @@
 from functools import cache
 
 from . import catalog
-from .model import AOE, AVAILABLE, HBMEM, VNTYPE, Values, has_state, items
+from .model import AOE, AVAILABLE, HBMEM, VNTYPE, State, Values, has_state, items
+from .versions import Version
 
-# From this version the MoM reports hbmem and current_aoe itself.
-MOM_KNOWS_XEON_PHI = 17
 IDENTITY = frozenset(
     AVAILABLE + name for name in ["host", "vnode", "PBScrayhost", "PBScraynid", "PBScrayseg", "PBScrayorder"]
 )
@@ -24,6 +23,7 @@ HARDWARE = frozenset(
         "accelerator_model",
     ]
 )
+_SET_BY_PBS = ("state", "current_aoe", "current_eoe", "in_multivnode_host", "pnames")
 _DEFAULTS = {(VNTYPE, "cray_compute"), (VNTYPE, "cray_login"), ("resv_enable", "True")}
 
 
@@ -32,21 +32,16 @@ def is_moms_resource(name: str) -> bool:
     return name.startswith("PBScray")
 
 
-@cache
-def _is_sites(key: str, major: int) -> bool:
-    reported = (
-        key in IDENTITY or key in HARDWARE or key in ("state", "current_aoe") or key.startswith(AVAILABLE + "PBScray")
-    )
-    return (
-        not reported
-        and (key != HBMEM or major < MOM_KNOWS_XEON_PHI)
-        and key.partition(".")[0] in catalog.attributes("vnode", major)
-    )
+def _is_reported(key: str, version: Version) -> bool:
+    if key == HBMEM:
+        return version.knows_xeon_phi
+    return key in IDENTITY or key in HARDWARE or key in _SET_BY_PBS or key.startswith(AVAILABLE + "PBScray")
 
 
 @cache
-def _site_keys(keys: tuple[str, ...], major: int) -> list[str]:
-    return [key for key in keys if _is_sites(key, major)]
+def _site_keys(keys: tuple[str, ...], version: Version, extra: tuple[str, ...]) -> list[str]:
+    settable = {*catalog.attributes("vnode", version), *extra} - catalog.ONLY_AT_CREATION
+    return [key for key in keys if key.partition(".")[0] in settable and not _is_reported(key, version)]
 
 
 def own_comment(vnode: Values) -> str | None:
@@ -55,8 +50,9 @@ def own_comment(vnode: Values) -> str | None:
     return None if comment and comment.startswith("node down") else comment
 
 
-def site_values(vnode: Values, major: int) -> Values:
-    values = {key: vnode[key] for key in _site_keys(tuple(vnode), major) if (key, vnode[key]) not in _DEFAULTS}
+def site_values(vnode: Values, state: State) -> Values:
+    keys = _site_keys(tuple(vnode), state.version, tuple(state.extra_attributes.get("vnode", ())))
+    values = {key: vnode[key] for key in keys if (key, vnode[key]) not in _DEFAULTS}
     if "comment" in values and not own_comment(vnode):
         del values["comment"]
     return values | {"state": "offline"} if has_state(vnode, "offline") else values
@@ -65,3 +61,10 @@ def site_values(vnode: Values, major: int) -> Values:
 def lacks_running_mode(vnode: Values) -> bool:
     """PBS drops such a vnode, with all that is set on it, when the server restarts."""
     return "current_aoe" in vnode and vnode["current_aoe"] not in items(vnode.get(AOE))
+
+
+def site_sched_values(state: State) -> Values:
+    """Without the default scheduler's host where that is the server's, which a failover changes."""
+    host = state.sched.get("sched_host", "").partition(".")[0]
+    follows_server = host == state.server.get("server_host", host).partition(".")[0]
+    return {key: text for key, text in state.sched.items() if key != "sched_host" or not follows_server}

@@ -1,15 +1,13 @@
-"""What each PBS version can do, and the traps that it has. Nothing else compares version numbers."""
+"""What each PBS version can do, and the traps that it has. Nothing else compares version numbers.
+
+Each boundary was read in the source of the releases on both sides of it. A commercial release counts by its year:
+2021.1 as 21. It lies between OpenPBS 20 and 22, and where that leaves a doubt it gets the safer answer.
+"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-
-def major_of(version: str) -> int:
-    """13 for PBSPro_13.0.406.170812, and 21 for 2021.1.3."""
-    number = re.search(r"[0-9]{1,4}", version)
-    if not number:
-        raise ValueError(f"{version!r} is not a PBS version")
-    return int(number[0]) % 2000
+_NO_END = 10_000
 
 
 @dataclass(frozen=True)
@@ -17,17 +15,54 @@ class _Majors:
     """A capability that the versions from `first` up to, but not including, `end` have."""
 
     first: int = 0
-    end: int = 10_000
+    end: int = _NO_END
 
     def __get__(self, version: "Version", owner: type) -> bool:
-        return self.first <= version.major < self.end
+        return self.first <= version._major < self.end
 
 
 @dataclass(frozen=True)
 class Version:
-    text: str = ""
-    major: int = 0
+    """The default is for a snapshot that does not say."""
 
+    text: str = field(default="", compare=False)
+    _major: int = 0
+    _minor: tuple[int, ...] = ()
+
+    is_torque = _Majors(first=1, end=10)
+
+    # Hooks
+    runs_our_hooks = _Majors(first=14)
+    has_periodic_server_hooks = _Majors(first=18)
+    runs_hooks_on_python_3 = _Majors(first=20)
+    # A MoM is told of a job's custom resources that have the flag m. Earlier it is told of none.
+    has_mom_flag = _Majors(first=20)
+    # Setting the freq of a MoM's hook also starts a timer in the server. Seen in 22 and 23, and not in 20.
+    starts_stray_timers = _Majors(first=21)
+
+    # Crays
+    # The MoM gives Xeon Phi vnodes the vntype cray_compute_knl.
+    reports_legacy_vntype = _Majors(end=14)
+    # The MoM reports hbmem and current_aoe itself, and makes one vnode of a node.
+    knows_xeon_phi = _Majors(first=17)
+    # A restart drops a vnode whose aoe list lacks the current_aoe, also one that only the MoM reported.
+    drops_vnode_over_reported_aoe = _Majors(first=20)
+
+    # The scheduler
+    # Before, either every chunk of a job has an aoe or none has.
+    allows_aoe_on_some_chunks = _Majors(first=18)
+    # Before, a consumable resource that is unset sorts as the smallest.
+    sorts_unset_as_largest = _Majors(first=20)
+    # Before, only the last resources line of sched_config counts.
+    unites_resources_lines = _Majors(first=22)
+    # Before, a job-wide boolean is compared with the queue's and the server's, where an unset one is False.
+    matches_job_wide_booleans = _Majors(first=22)
+    # A vnode without `license` is skipped. Before, healthy vnodes lack it.
+    needs_vnode_license = _Majors(first=22)
+
+    # The database
+    # Each request that changes a vnode saves all of them.
+    saves_all_vnodes_each_time = _Majors(first=22)
     # Vnodes' offline states and comments, and queues' comments, are not loaded when the server starts.
     forgets_offline = _Majors(first=22)
     # `delete resource` takes vnodes' offline states and comments out of the database, until the vnodes are saved again.
@@ -35,8 +70,28 @@ class Version:
 
     @classmethod
     def of(cls, text: str, has_mailer: bool = False) -> "Version":
-        """OpenPBS 22.05.11 built from source calls itself 20.0.0. Its server has a `mailer`, which 20 lacks."""
-        return cls(text, 22 if text == "20.0.0" and has_mailer else major_of(text))
+        """From text like PBSPro_13.0.406.170812 or 2021.1.3."""
+        numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", text)]
+        if not numbers:
+            raise ValueError(f"{text!r} is not a PBS version")
+        # OpenPBS 22.05.11 built from source calls itself 20.0.0. Its server has a `mailer`, which 20 lacks.
+        if text == "20.0.0" and has_mailer:
+            numbers = [22, 5, 11]
+        return cls(text, numbers[0] % 2000, tuple(numbers[1:3]))
+
+    def is_within(self, span: str) -> bool:
+        """For the catalog, whose rows say `18-`, `-20` or `18-20`; the end is not included. An unknown version is new."""
+        first, _, end = span.partition("-")
+        return int(first or 0) <= (self._major or NEWEST._major) < int(end or _NO_END)
+
+    def is_same_major(self, other: "Version") -> bool:
+        return self._major == other._major
+
+    def is_older_than(self, other: "Version") -> bool:
+        return (self._major, *self._minor) < (other._major, *other._minor)
 
     def __str__(self) -> str:
         return self.text
+
+
+NEWEST = Version.of("23.06.06")

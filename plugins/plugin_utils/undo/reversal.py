@@ -1,18 +1,16 @@
 """What is wanted when one run's changes are to be taken back. A value that someone has changed since is left and named."""
 
-from ..features import restart_guard
 from ..plan.hooks import recorded_values
 from ..plan.model import EXISTS, content_of_text
-from ..plan.queues import drop_unless_used
-from ..plan.resources import jobs_using, mentions, uses
 from ..ranges import fold_names
-from ..read.source import Source
+from ..restart_guard.wanted import want_guard_if_needed
 from ..state import catalog
 from ..state.model import AOE, Resource, State, Values, items
 from ..state.schema import Schema
 from ..state.site_values import own_comment, site_values
 from ..state.values import same
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
+from ..want.uses import drop_unless_used, jobs_using, mentions, uses
 from ..want.vnodes import keep_running_modes
 from . import sched_files
 from .policies import PolicyReversal
@@ -23,13 +21,13 @@ _QUEUE_KEYS = ("queue", "default_queue", "route_destinations")
 _CHANGED = "has been changed since"
 
 
-def describe(have: State, history: History, source: Source, guard: str) -> Wanted:
-    return _Reversal(have, history, source).describe(guard)
+def describe(have: State, history: History, guard: str) -> Wanted:
+    return _Reversal(have, history).describe(guard)
 
 
 class _Reversal:
-    def __init__(self, have: State, history: History, source: Source) -> None:
-        self.have, self.history, self.source = have, history, source
+    def __init__(self, have: State, history: History) -> None:
+        self.have, self.history = have, history
         self.wanted, self.schema = Wanted(have), Schema(have)
         self.policies = PolicyReversal(self.wanted, history)
         # The names of the objects, by (kind, key, why it is left).
@@ -39,9 +37,9 @@ class _Reversal:
     def describe(self, guard: str) -> Wanted:
         wanted, history = self.wanted, self.history
         if history["resource"]:
-            self.source.add_workload(self.have)
+            self.have.require_workload()
         new_resources = self._resources()
-        self.policies.begin(self.source, guard)
+        self.policies.begin(guard)
         new_queues = self._queues()
         wanted.server |= self._values("server", "", self.have.server)
         wanted.sched |= self._values("sched", "", self.have.sched)
@@ -51,12 +49,12 @@ class _Reversal:
             for key in sched_files.want_back(wanted, sched, history["sched_config"][sched]["file"], self.policies):
                 self._leave("sched_config", "" if sched == "default" else sched, key, _CHANGED)
         if new_queues:
-            self.source.add_workload(self.have)
+            self.have.require_workload()
             drop_unless_used(wanted, new_queues)
         staying = self._drop_resources(new_resources) + self.policies.want()
         # Jobs that ask for a resource that is off the line would run anywhere.
-        wanted.placed |= {name: True for name in staying if name in self.have.sched_config.placed(self.have.major)}
-        restart_guard.want_if_needed(wanted, guard)
+        wanted.placed |= {name: True for name in staying if name in self.have.sched_config.placed(self.have.version)}
+        want_guard_if_needed(wanted, guard)
         for (kind, key, why), names in self.left.items():
             subject = f"{kind} {fold_names(names)}".strip() + (key and f": {key}")
             wanted.notes.append(f"{subject} {why}, so it is left as it is")
@@ -68,7 +66,7 @@ class _Reversal:
     def _is_among(self, kind: str, key: str, now: str | None, texts: list[str | None]) -> bool:
         if now in texts:
             return True
-        unset = catalog.fallbacks(kind, self.schema.major).get(key)
+        unset = catalog.fallbacks(kind, self.have.version).get(key)
         return any(same(self.schema.kind_of(kind, key), now or unset, text or unset) for text in texts)
 
     def _changed_keys(self, kind: str, now: Values, trails: Trails) -> list[str]:
@@ -202,7 +200,7 @@ class _Reversal:
     def _has_nothing_to_lose(self, name: str) -> bool:
         if AOE not in self.wanted.vnodes[name]:
             return False
-        values = site_values(self.have.vnodes[name], self.have.major)
+        values = site_values(self.have.vnodes[name], self.have)
         by_the_run = self.history["vnode"][name]
         return all(key in by_the_run and self._was_unset(name, key, by_the_run[key]) for key in values)
 

@@ -1,8 +1,8 @@
 """Takes a run's changes out of a sched_config, key by key."""
 
-from ..features.ledger import lines_of, settings_of
 from ..plan.model import content_of_text
-from ..state.sched_config import SchedConfig, meaning
+from ..state.sched_config import SchedConfig, lines_of, meaning, settings_of
+from ..state.versions import Version
 from ..want.model import Wanted
 from .policies import PolicyReversal
 from .record import Trail
@@ -12,7 +12,7 @@ def want_back(wanted: Wanted, sched: str, trail: Trail, policies: PolicyReversal
     """Returns the keys that someone has changed since."""
     now = wanted.have.sched_configs[sched]
     before, after = (SchedConfig(content_of_text(text)) for text in (trail.before, trail.afters[-1]))
-    edited, left = _with_placed_back(now, before, after, wanted.have.major), []
+    edited, left = _with_placed_back(now, before, after, wanted.have.version), []
     for key in before.settings | after.settings:
         was, ours, held = (config.settings.get(key, []) for config in (before, after, now))
         if key == "resources" or meaning(key, was) in (meaning(key, ours), meaning(key, held)):
@@ -29,6 +29,6 @@ def want_back(wanted: Wanted, sched: str, trail: Trail, policies: PolicyReversal
     return left
 
 
-def _with_placed_back(now: SchedConfig, before: SchedConfig, after: SchedConfig, major: int) -> SchedConfig:
-    was, ours, held = (config.placed(major) for config in (before, after, now))
+def _with_placed_back(now: SchedConfig, before: SchedConfig, after: SchedConfig, version: Version) -> SchedConfig:
+    was, ours, held = (config.placed(version) for config in (before, after, now))
     return now.with_placed([name for name in was if name not in ours + held], set(ours) - set(was))

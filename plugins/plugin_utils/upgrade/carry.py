@@ -4,14 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..cray.merging import merge, shares
+from ..cray.successors import Succession, successions
 from ..errors import PbsError
 from ..ranges import fold_names
 from ..state.model import AVAILABLE, HBMEM, NID, VNTYPE, State, Values, is_provisioning, is_stale, items
-from ..state.site_values import HARDWARE, MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
+from ..state.site_values import HARDWARE, lacks_running_mode, site_values
 from ..state.values import is_list, same
 from ..want.model import Wanted
-from .merging import is_consumable, merge, shares
-from .successors import Succession, successions
 
 # What a stale vnode shows after a restart although no one set it.
 _PLACEHOLDERS = {(AVAILABLE + "arch", "linux"), (AVAILABLE + "ncpus", "1")}
@@ -30,13 +30,13 @@ class Carry:
     def held(self, have: State, name: str) -> Values:
         """What the site had set on an old vnode when PBS was replaced, as far as a successor would lack it."""
         saved, now = self.before.vnodes[name], have.vnodes.get(name)
-        values = site_values(saved, self.before.major)
+        values = site_values(saved, self.before)
         if now is None or (not is_stale(now) and lacks_running_mode(saved)):
             return values  # PBS dropped the vnode
         forgotten: Values = {
             key: values[key] for key in ("state", "comment") if key in values and have.version.forgets_offline
         }
-        if self.before.major < MOM_KNOWS_XEON_PHI and "cray_compute_knl" in values.get(VNTYPE, ""):
+        if not self.before.version.knows_xeon_phi and "cray_compute_knl" in values.get(VNTYPE, ""):
             forgotten[VNTYPE] = values[VNTYPE]  # the old MoM may have reported it
         if not is_stale(now):
             return forgotten
@@ -48,7 +48,7 @@ class Carry:
             and NID not in now
             and ((key, now[key]) not in _PLACEHOLDERS or (NID in saved and now[key] == saved.get(key)))
         }
-        return forgotten | site_values(now, have.major) | pinned
+        return forgotten | site_values(now, have) | pinned
 
     def want(self, wanted: Wanted) -> None:
         have = wanted.have
@@ -68,7 +68,7 @@ class Carry:
         held = [self.held(wanted.have, name) for name in node.old]
         for key in HARDWARE.intersection(key for values in held for key in values) if held[1:] else ():
             # What is set on only some vnodes cannot be added to what the old MoM reported for the rest.
-            if is_consumable(wanted.schema, key) and not all(key in values for values in held):
+            if wanted.schema.is_consumable(key) and not all(key in values for values in held):
                 given = tuple(dict.fromkeys(values.pop(key, "unset") for values in held))
                 self.conflicts.setdefault((key, given), []).append(node)
         if self._lost_legacy_vntype(wanted.have, node):
@@ -92,13 +92,13 @@ class Carry:
 
     @cached_property
     def _had_legacy_vntype(self) -> bool:
-        return self.before.major < 14 and any(
+        return self.before.version.reports_legacy_vntype and any(
             "cray_compute_knl" in vnode.get(VNTYPE, "") for vnode in self.before.vnodes.values()
         )
 
     def _beneath_successors(self, wanted: Wanted, name: str, values: Values) -> Values:
         """What an admin has set on the new vnode stays."""
-        own = site_values(wanted.have.vnodes[name], wanted.have.major) if values else {}
+        own = site_values(wanted.have.vnodes[name], wanted.have) if values else {}
         result = {}
         for key, text in values.items():
             if ("." in key and not wanted.schema.find(key.partition(".")[2])) or (
@@ -106,9 +106,8 @@ class Carry:
             ):
                 continue
             if key in own and is_list(wanted.schema.kind_of("vnode", key)):
-                text = ",".join(
-                    dict.fromkeys(items(text) + [item for item in items(own[key]) if item != "cray_compute"])
-                )
+                united = dict.fromkeys(items(text) + [item for item in items(own[key]) if item != "cray_compute"])
+                text = own[key] if key != VNTYPE and united.keys() == set(items(own[key])) else ",".join(united)
             elif key in own:
                 text = own[key]
             result[key] = text
@@ -122,7 +121,7 @@ class Carry:
                 node
                 for node in nodes
                 if key not in wanted.vnodes.get(node.new[0], {})
-                and key not in site_values(wanted.have.vnodes[node.new[0]], wanted.have.major)
+                and key not in site_values(wanted.have.vnodes[node.new[0]], wanted.have)
             ]
             lines += (
                 [f"{fold_names(name for node in open_ for name in node.old)} disagree on {key}: {' or '.join(texts)}"]

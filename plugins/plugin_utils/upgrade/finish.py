@@ -4,18 +4,19 @@ import time
 from typing import Any
 
 from ..context import Context
+from ..cray.successors import successions
 from ..errors import PbsError
 from ..findings import SERIOUS, worst_first
+from ..hooks.names import POLICIES_HOOK
 from ..ranges import fold_names
 from ..read.live import ServerDown
-from ..state.model import State
-from ..state.versions import major_of
+from ..state.model import State, Values
+from ..state.versions import Version
 from ..want.model import Wanted
-from . import records, report, scheduling, survivors
+from . import lost_settings, records, report, scheduling
 from .carry import Carry
 from .cleanup import delete_superseded
 from .records import Record
-from .successors import successions
 from .verify import differences
 
 _PAUSE = 3
@@ -38,6 +39,8 @@ def finish(context: Context) -> dict[str, Any]:
     if not context.check:
         summary += report.append(record, delete_superseded(context, record, all_or_nothing=True))
         record.save(phase=records.DONE)
+        if POLICIES_HOOK in converger.state().hooks:
+            converger.converge(context.site().describe)  # so that their record forgets the deleted vnodes
     return converger.result() | {"summary": summary, "pending": context.check, "report": str(report.path(record))}
 
 
@@ -87,18 +90,17 @@ def _still_missing(context: Context, before: State, have: State) -> str:
         assert alps
         if node.nid in alps.nodes and alps.nodes[node.nid].serves_batch and node.host == f"{alps.mpp_host}_{node.nid}":
             vnodes = [have.vnodes[name] for name in node.new]
-            # An old MoM still reports the old vnodes, and from OpenPBS 20 one without a license runs nothing.
-            if not vnodes or any(
-                _major(vnode.get("pbs_version", "")) != major_of(have.version.text)
-                or (have.major >= 20 and "license" not in vnode)
-                for vnode in vnodes
-            ):
+            if not vnodes or not all(_is_ready(have, vnode) for vnode in vnodes):
                 late.append(node.host)
     return f"the new MoM's vnodes of {fold_names(late)}" if late else ""
 
 
-def _major(version: str) -> int:
-    return major_of(version) if any(map(str.isdigit, version)) else 0
+def _is_ready(have: State, vnode: Values) -> bool:
+    """An old MoM still reports the old vnodes."""
+    text = vnode.get("pbs_version", "")
+    if not any(map(str.isdigit, text)) or (have.version.needs_vnode_license and "license" not in vnode):
+        return False
+    return text == have.version.text or Version.of(text).is_same_major(have.version)
 
 
 def _carry_and_resume(context: Context, record: Record) -> list[str]:
@@ -110,8 +112,8 @@ def _carry_and_resume(context: Context, record: Record) -> list[str]:
     def base(wanted: Wanted) -> None:
         if not is_carried:
             carry.want(wanted)
-            survivors.want_hooks_back(wanted, record.before)
-            survivors.want_sched_settings_back(wanted, record.before)
+            lost_settings.want_hooks_back(wanted, record.before)
+            lost_settings.want_sched_settings_back(wanted, record.before)
 
     def describe(have: State) -> Wanted:
         wanted = context.site(base).describe(have)

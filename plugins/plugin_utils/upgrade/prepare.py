@@ -10,13 +10,12 @@ from ..errors import PbsError, blame
 from ..findings import SERIOUS, worst_first
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
-from ..state import catalog
-from ..state.model import State
-from ..state.versions import major_of
+from ..state.model import State, is_suspended
+from ..state.versions import NEWEST, Version
 from ..storage import write_private
 from ..want import fields
-from . import records, scheduling
-from .readiness import CHECKS, Readiness
+from . import forecast, records, scheduling
+from .readiness import CHECKS, Readiness, suspended_jobs
 from .records import Progress, Record
 
 _LONGEST_PAUSE = 30
@@ -25,8 +24,7 @@ _LONGEST_PAUSE = 30
 def prepare(context: Context) -> dict[str, Any]:
     converger, record = context.converger, records.open_record(context.records_dir)
     with blame("pbs_upgrade_to"):
-        target = str(context.options.get("to") or catalog.NEWEST)
-        major = major_of(target)
+        target = Version.of(str(context.options.get("to") or NEWEST))
     try:
         have = converger.have = context.source.read((*CONFIGURATION, *WORKLOAD))
     except PbsError:
@@ -39,10 +37,10 @@ def prepare(context: Context) -> dict[str, Any]:
             record,
             [f"The upgrade from {record.progress.old_version} is under way; upgrade_finish completes it."],
         )
-    if not record and _numbers(have.version.text) >= _numbers(target):
+    if not record and not have.version.is_older_than(target):
         return _result(context, None, [f"PBS is {have.version} already, so there is nothing to upgrade to {target}."])
     readiness = Readiness(
-        have, context.source.alps(have, inventory=not (record or context.check)), major, context.options
+        have, context.source.alps(have, inventory=not (record or context.check)), target, context.options
     )
     summary = _checked(context, readiness, target)
     if not record and not context.check:
@@ -67,10 +65,6 @@ def prepare(context: Context) -> dict[str, Any]:
     )
 
 
-def _numbers(version: str) -> list[int]:
-    return [major_of(version), *map(int, re.findall(r"[0-9]{1,9}", version)[1:3])]
-
-
 def _result(context: Context, record: Record | None, summary: list[str]) -> dict[str, Any]:
     return context.converger.result() | {
         "summary": summary,
@@ -79,11 +73,11 @@ def _result(context: Context, record: Record | None, summary: list[str]) -> dict
     }
 
 
-def _checked(context: Context, readiness: Readiness, target: str) -> list[str]:
+def _checked(context: Context, readiness: Readiness, target: Version) -> list[str]:
     ignored = [fields.choice("pbs_upgrade_ignore", check, CHECKS) for check in context.options["ignore"]]
     # A mistake in the variables must show now, not when the complex is down and upgrade_finish needs them.
     context.converger.plan(context.site().describe)
-    findings = worst_first(readiness.findings())
+    findings = worst_first([*readiness.findings(), *forecast.findings(context, readiness.have, target)])
     summary = [str(finding) for finding in findings]
     if blocking := sorted({finding.check for finding in findings if finding.severity == SERIOUS} - set(ignored)):
         head = f"The complex is not ready for {target}, and nothing was changed. To go on regardless, list {', '.join(blocking)} in pbs_upgrade_ignore."
@@ -97,17 +91,30 @@ def _running(have: State) -> int:
     )
 
 
+def _give_up(context: Context, record: Record, reason: str) -> PbsError:
+    context.converger.reread_settings()
+    scheduling.put(context.converger, record.progress.scheduling)
+    record.save(phase=records.ABANDONED)
+    return PbsError(f"{reason} No job was touched, and scheduling is back as it was.")
+
+
 def _drain(context: Context, record: Record) -> None:
     limit, started, pause = context.options["drain_seconds"], time.monotonic(), 1.0
-    while running := _running(context.source.read(())):
-        left = limit - (time.monotonic() - started)
-        if left <= 0:
-            context.converger.reread_settings()
-            scheduling.put(context.converger, record.progress.scheduling)
-            record.save(phase=records.ABANDONED)
-            raise PbsError(
-                f"{running} jobs still run after {duration(limit)}. None was touched, and scheduling is back as it was. Raise pbs_upgrade_drain_seconds."
-            )
-        context.controller.say(f"Waiting for {running} running jobs, for at most {duration(left)} more")
-        time.sleep(min(pause, left))
+    suspended, next_look = 0, 0.0
+    while (running := _running(context.source.read(()))) > suspended:
+        waited = time.monotonic() - started
+        # A scheduling cycle that was under way may still preempt a job. Reading all jobs is too costly for every turn.
+        if waited >= next_look:
+            next_look = 2 * waited + 5
+            jobs = context.source.read(("jobs",))
+            if (findings := list(suspended_jobs(jobs))) and "suspended_job" not in context.options["ignore"]:
+                raise _give_up(context, record, str(findings[0]))
+            suspended = sum(map(is_suspended, jobs.jobs.values()))
+            if running <= suspended:
+                return
+        if waited >= limit:
+            reason = f"{running} jobs still run after {duration(limit)}; raise pbs_upgrade_drain_seconds."
+            raise _give_up(context, record, reason)
+        context.controller.say(f"Waiting for {running} running jobs, for at most {duration(limit - waited)} more")
+        time.sleep(min(pause, limit - waited))
         pause = min(2 * pause, _LONGEST_PAUSE)

@@ -7,36 +7,36 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..cray.merging import merge
 from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
-from ..hooks.render import PREFIX
-from ..plan.resources import jobs_using, uses
+from ..hooks.names import PREFIX
 from ..ranges import expand_names
-from ..state import catalog, sched_config
+from ..state import catalog
 from ..state.alps import Alps
-from ..state.model import AOE, AVAILABLE, HOST, Resource, State, is_waiting
+from ..state.model import AOE, AVAILABLE, HOST, Resource, State, is_suspended, is_waiting
 from ..state.schema import Schema
-from ..state.site_values import MOM_KNOWS_XEON_PHI, lacks_running_mode, site_values
+from ..state.site_values import lacks_running_mode, site_values
 from ..state.versions import Version
 from ..want.hooks import python3_error
 from ..want.model import Wanted, WantedResource
+from ..want.uses import jobs_using, uses
 from ..want.vnodes import keep_running_modes
-from .merging import merge
 
-CHECKS = ("resource_clash", "hook_python", "conflict", "queued_job", "reservation", "variables")
+CHECKS = ("resource_clash", "hook_python", "conflict", "queued_job", "reservation", "suspended_job", "variables")
 
 
 @dataclass
 class Readiness:
     have: State
     alps: Alps | None
-    target: int
+    target: Version
     variables: dict[str, Any]
 
     @cached_property
     def vanishing(self) -> set[str]:
         """From 18.1 a node is one vnode, named as its host."""
         compute = (name for names in self.have.cray_nodes.values() for name in names)
-        renamed = self.have.major < MOM_KNOWS_XEON_PHI <= self.target
+        renamed = self.target.knows_xeon_phi and not self.have.version.knows_xeon_phi
         return {name for name in compute if renamed and name != self.have.vnodes[name].get(HOST)}
 
     def _vanishing_in(self, text: str) -> list[str]:
@@ -68,10 +68,12 @@ class Readiness:
     def findings(self) -> Iterator[Finding]:
         for check in (
             self._resources,
+            self._dropped_resources,
             self._hooks,
             self._sched_config,
             self._conflicts,
             self._workload,
+            lambda: suspended_jobs(self.have),
             self._variables,
             self._amounts_in_rules,
             self._nodes,
@@ -96,11 +98,12 @@ class Readiness:
                 )
 
     def _hooks(self) -> Iterator[Finding]:
+        needs_porting = self.target.runs_hooks_on_python_3 and not self.have.version.runs_hooks_on_python_3
         for name, hook in self.have.hooks.items():
             if hook.builtin or name.startswith(PREFIX) or name == "pbs_cgroups":
                 continue
             text = (hook.body + b"\n" + hook.config).decode(errors="replace")
-            if self.have.major < 20 <= self.target and (error := python3_error(hook.body)):
+            if needs_porting and (error := python3_error(hook.body)):
                 severity = SERIOUS if hook.enabled else WARNING
                 yield Finding(
                     "hook_python",
@@ -123,7 +126,7 @@ class Readiness:
                     "use the hosts' names",
                     named,
                 )
-            if "provision" in hook.events and self.target >= MOM_KNOWS_XEON_PHI and self.have.is_cray:
+            if "provision" in hook.events and self.target.knows_xeon_phi and self.have.is_cray:
                 problem = f"hook {name} and the built-in PBS_xeon_phi_provision will both claim the provision event"
                 yield Finding(
                     "provision_hook",
@@ -133,26 +136,47 @@ class Readiness:
                     f"upgrade_finish keeps {name} in force",
                 )
 
+    def _dropped_resources(self) -> Iterator[Finding]:
+        for name, resource in self.have.resources.items():
+            if not resource.builtin or name in catalog.builtin_resources(self.target) or name == "netwins":
+                continue
+            if users := uses(Wanted(self.have), name, False) + jobs_using(self.have, name)[:10]:
+                yield Finding(
+                    "resource_clash",
+                    SERIOUS,
+                    f"{self.target} has no resource {name}, which is used by {'; '.join(users)}",
+                    "The new server would not load those values",
+                    "unset them, and let those jobs end",
+                )
+
     def _sched_config(self) -> Iterator[Finding]:
-        config = self.have.sched_config
-        if self.have.major < 20 <= self.target and (
-            keys := [key for key in config.settings if key in sched_config.DROPPED]
+        settings = self.have.sched_config.settings
+        dropped = set(catalog.sched_config_keys(self.have.version)) - set(catalog.sched_config_keys(self.target))
+        keys = [key for key in settings if key in dropped]
+        if "help_starving_jobs" in keys and any(
+            each.value.lower() == "true" for each in settings["help_starving_jobs"]
         ):
-            fix = "upgrade_finish moves log_filter and the preempt_ keys to the scheduler's attributes; remove the lines afterwards"
             yield Finding(
                 "sched_config",
                 WARNING,
-                f"the new scheduler does not read {', '.join(keys)} from sched_config",
-                "It logs each and goes on",
-                fix,
+                "the new scheduler ignores help_starving_jobs and max_starve",
+                "A large job can then wait for ever behind small ones",
+                "set eligible_time_enable, put eligible_time into job_sort_formula, and turn strict_ordering on",
             )
+        if keys:
+            moved = [key for key in keys if key in catalog.SCHED_ATTRIBUTE_FOR_KEY]
+            fix = "remove the lines afterwards"
+            if moved:
+                fix = f"upgrade_finish moves {', '.join(moved)} to the scheduler's attributes; {fix}"
+            problem = f"the new scheduler does not read {', '.join(keys)} from sched_config"
+            yield Finding("sched_config", WARNING, problem, "It logs each and goes on", fix)
 
     def _conflicts(self) -> Iterator[Finding]:
         schema = Schema(self.have)
         found: dict[str, list[str]] = {}
         for names in self.have.cray_nodes.values():
             live = [name for name in self.have.live(names) if name in self.vanishing]
-            for key in merge(schema, [site_values(self.have.vnodes[name], self.have.major) for name in live])[1]:
+            for key in merge(schema, [site_values(self.have.vnodes[name], self.have) for name in live])[1]:
                 found.setdefault(key, []).extend(live)
         for key, names in found.items():
             yield Finding(
@@ -229,13 +253,12 @@ class Readiness:
                 )
 
     def _nodes(self) -> Iterator[Finding]:
-        if Version("", self.target).forgets_offline and not self.have.version.forgets_offline:
-            consequence = "A node taken offline after this snapshot would come back into service"
+        if self.target.forgets_offline and not self.have.version.forgets_offline:
             yield Finding(
                 "offline",
                 ADVICE,
                 "the new server forgets offline states and comments when it starts",
-                consequence,
+                "A node taken offline after this snapshot would come back into service",
                 "run upgrade_prepare again just before installing",
             )
         if self.alps and self.vanishing:
@@ -254,6 +277,17 @@ class Readiness:
                     "`site` then carries their values over",
                     down,
                 )
+
+
+def suspended_jobs(have: State) -> Iterator[Finding]:
+    if jobs := [name for name, job in have.jobs.items() if is_suspended(job)]:
+        yield Finding(
+            "suspended_job",
+            SERIOUS,
+            f"jobs {some(jobs)} are suspended",
+            "Only the scheduler resumes a preempted job, so they cannot end while scheduling is off",
+            "run again once they have resumed, or requeue them with qrerun",
+        )
 
 
 def _expanded(text: str) -> list[str]:

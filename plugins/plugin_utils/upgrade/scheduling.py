@@ -1,32 +1,33 @@
 """Stops and resumes scheduling on the server and on any further scheduler."""
 
 from ..apply.converge import Converger
-from ..errors import PbsError
-from ..plan.model import Command
 from ..state.model import State
+from ..want.model import Wanted
+
+_SERVER = "server"
 
 
 def current(have: State) -> dict[str, str]:
+    """By qmgr's name for each, as an upgrade's record holds it."""
     others = {
         f"sched {name}": values.get("scheduling", "False") for name, values in have.scheds.items() if name != "default"
     }
-    return {"server": have.server.get("scheduling", "False")} | others
+    return {_SERVER: have.server.get("scheduling", "False")} | others
 
 
 def put(converger: Converger, values: dict[str, str]) -> None:
-    def differing(have: State) -> dict[str, str]:
-        now = current(have)
-        return {target: value for target, value in values.items() if now.get(target, value) != value}
+    def describe(have: State) -> Wanted:
+        wanted, now = Wanted(have), current(have)
+        for target, value in values.items():
+            if now.get(target, value) == value:
+                continue
+            if target == _SERVER:
+                wanted.server["scheduling"] = value
+            else:
+                wanted.other_scheds[target.removeprefix("sched ")] = {"scheduling": value}
+        return wanted
 
-    changes = differing(converger.state())
-    commands = [Command(f"set {target} scheduling = {value}") for target, value in changes.items()]
-    converger.done.steps += commands
-    converger.done.diff += [f"~ {target}: scheduling = {value}" for target, value in changes.items()]
-    if commands and not converger.check:
-        converger.writer().write(list(commands))
-        converger.reread_settings()
-        if differing(converger.state()):
-            raise PbsError("PBS took the command to set scheduling, but does not show it. Run again.")
+    converger.converge(describe)
 
 
 def stop(converger: Converger) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..cray.successors import Succession
+from ..explain.machine import is_in_service
+from ..explain.matcher import Matcher
 from ..findings import ADVICE, SERIOUS, Finding, some
-from ..match.machine import is_in_service
-from ..match.matcher import Matcher
 from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, is_stale, items
 from ..state.site_values import site_values
 from ..state.values import is_amount, spell_amount, total
 from .carry import Carry
-from .successors import Succession
 
 _ACCEPT = "put it right, or resume with pbs_upgrade_accept"
 
@@ -19,7 +19,7 @@ def _as_it_last_was(carry: Carry, have: State) -> State:
     """The snapshot, with what an admin changed on the old vnodes after it was taken."""
     before, vnodes = carry.before, dict(carry.before.vnodes)
     for name in (name for name in vnodes if name in have.vnodes and is_stale(have.vnodes[name])):
-        saved, held = site_values(vnodes[name], before.major), carry.held(have, name)
+        saved, held = site_values(vnodes[name], before), carry.held(have, name)
         if saved != held:
             vnodes[name] = (
                 {key: text for key, text in vnodes[name].items() if key not in saved} | {"state": "free"} | held
@@ -77,7 +77,7 @@ def _selections(old: Matcher, new: Matcher, nodes: list[Succession], modes_named
     keys = {
         key
         for name in hosts[0]
-        for key in site_values(old.have.vnodes[name], old.have.major)
+        for key in site_values(old.have.vnodes[name], old.have)
         if key.startswith(AVAILABLE) or key == "queue"
     }
     for key in sorted(keys | {VNTYPE, HBMEM}):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..errors import PbsError, blame, did_you_mean
+from ..state import catalog
 from ..state.model import AVAILABLE, Values
 from ..state.values import spell
 from .model import Changes, Wanted
@@ -32,7 +33,7 @@ def mapping(source: str, value: object, allowed: Collection[str] | None = None) 
 def check_name(source: str, name: str, longest: int, pattern: re.Pattern[str] = _NAME) -> str:
     if not pattern.fullmatch(name) or len(name) > longest:
         raise PbsError(
-            f"{source}: {name!r} is no valid name; begin with a letter and use up to {longest} letters, digits, _ and -"
+            f"{source}: {name!r} is not a valid name; begin with a letter and use up to {longest} letters, digits, _ and -"
         )
     return str(name)
 
@@ -91,6 +92,5 @@ def checked_value(wanted: Wanted, kind: str, source: str, key: str, value: objec
             raise ValueError(f"{resource} is no host resource (flag h), so a chunk cannot ask for it")
         if key.startswith(AVAILABLE) and text.startswith("@"):
             raise ValueError("PBS would take a value that begins with @ for a reference to another vnode")
-        if key == "Priority" and kind == "vnode" and not -1024 <= int(text) <= 1023:
-            raise ValueError("a vnode's priority is between -1024 and 1023")
+        catalog.check_value(kind, key, text, wanted.have.version)
     return text

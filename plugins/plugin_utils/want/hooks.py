@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 
 from ..errors import PbsError, blame, did_you_mean
-from ..hooks.render import PREFIX
+from ..hooks.names import PREFIX
 from ..state import catalog
 from ..state.model import items
 from . import fields, hook_config
@@ -22,9 +22,9 @@ def add_hooks(wanted: Wanted, given: object, read_file: ReadFile) -> None:
     for name, value in fields.mapping("pbs_hooks", given).items():
         source = f"pbs_hooks.{name}"
         name = fields.check_name(source, name, 200, _NAME)
-        spec = fields.mapping(source, value, ("state", *_CONTENT, *catalog.attributes("hook", wanted.schema.major)))
+        spec = fields.mapping(source, value, ("state", *_CONTENT, *catalog.attributes("hook", wanted.have.version)))
         have = wanted.have.hooks.get(name)
-        hook = wanted.hooks[name] = WantedHook(source, absent=fields.is_absent(source, spec))
+        hook = wanted.hooks[name] = WantedHook(source, absent=fields.is_absent(source, spec), is_named_by_site=True)
         if name.startswith(PREFIX):
             raise PbsError(f"{source}: hooks named {PREFIX}... are the collection's own")
         if name.startswith("PBS") and (not have or hook.absent or spec.keys() & {"src", "content"}):
@@ -43,7 +43,7 @@ def add_hooks(wanted: Wanted, given: object, read_file: ReadFile) -> None:
             _check_attributes(wanted, name, hook)
             if hook.body is not None:
                 hook.body = clean_body(hook.body)
-                if wanted.have.major >= 20 and (error := python3_error(hook.body)):
+                if wanted.have.version.runs_hooks_on_python_3 and (error := python3_error(hook.body)):
                     raise ValueError(f"its body does not compile: {error}")
             elif not have:
                 raise ValueError("a new hook needs src or content")
@@ -78,7 +78,7 @@ def _content(source: str, spec: dict[str, object], file_key: str, text_key: str,
 def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
     have, given = wanted.have.hooks.get(name), hook.attributes
     events = items(given["event"]) if "event" in given else have.events if have else []
-    known = catalog.hook_events(wanted.schema.major) + (have.events if have else [])
+    known = catalog.hook_events(wanted.have.version) + (have.events if have else [])
     for event in events:
         if event not in known:
             raise ValueError(f"this PBS has no event {event!r}{did_you_mean(event, known)}")

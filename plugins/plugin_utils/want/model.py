@@ -29,6 +29,8 @@ class WantedHook:
     config: bytes | None = field(default=None, repr=False)
     absent: bool = False
     remark: str = ""
+    # The site's variables name it, so no feature overrules them.
+    is_named_by_site: bool = False
 
 
 @dataclass
@@ -36,10 +38,12 @@ class Wanted:
     have: State
     resources: dict[str, WantedResource] = field(default_factory=dict)
     vnodes: dict[str, Changes] = field(default_factory=dict)
+    absent_vnodes: list[str] = field(default_factory=list)
     queues: dict[str, Changes] = field(default_factory=dict)
     absent_queues: set[str] = field(default_factory=set)
     server: Changes = field(default_factory=dict)
     sched: Changes = field(default_factory=dict)
+    other_scheds: dict[str, Changes] = field(default_factory=dict)
     sched_config: dict[str, list[Setting]] = field(default_factory=dict)
     sched_files: dict[str, bytes] = field(default_factory=dict)
     # Resources that must be on the schedulers' resources lines, or must not.
@@ -58,7 +62,7 @@ class Wanted:
 
     def define(self, wanted: WantedResource) -> None:
         self.resources[wanted.resource.name] = wanted
-        self.schema = Schema(self.have, (each.resource for each in self.resources.values()))
+        self.schema.add_resource(wanted.resource)
 
     def set_vnodes(self, names: Iterable[str], values: Changes) -> None:
         for name in names if values else ():
@@ -85,7 +89,12 @@ class Wanted:
     def placed_resources(self) -> set[str]:
         """What the default scheduler's resources line will name."""
         config = SchedConfig(self.sched_files.get("default", self.have.sched_config.data))
-        return {name for name in (*config.placed(self.have.major), *self.placed) if self.placed.get(name, True)}
+        return {name for name in (*config.placed(self.have.version), *self.placed) if self.placed.get(name, True)}
+
+    def remaining_resources(self) -> list[Resource]:
+        """By name, those that exist once all that is wanted so far has been applied."""
+        deleted = {name for name, each in self.resources.items() if each.absent}
+        return [self.schema.resource(name) for name in sorted((self.have.resources.keys() | self.resources) - deleted)]
 
     def keeps_hook(self, name: str) -> bool:
         """Whether the hook exists once all that is wanted so far has been applied."""

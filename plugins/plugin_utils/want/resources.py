@@ -1,8 +1,9 @@
 """The variable pbs_resources."""
 
 from ..errors import PbsError
-from ..state.catalog import CUSTOM_TYPES, MOM_FLAG_FROM
+from ..state.catalog import CUSTOM_TYPES
 from ..state.model import Resource
+from ..state.versions import Version
 from . import fields
 from .model import Wanted, WantedResource
 
@@ -29,7 +30,7 @@ def add_resources(wanted: Wanted, given: object) -> None:
             kind = fields.choice(f"{source}.type", spec.get("type") or (have and have.type), CUSTOM_TYPES)
             flag = spec.get("flag", have.flag if have else "") or ""
             resource = Resource(
-                have.name if have else str(name), kind, _checked_flag(f"{source}.flag", kind, flag, wanted.schema.major)
+                have.name if have else str(name), kind, _checked_flag(f"{source}.flag", kind, flag, wanted.have.version)
             )
             wanted.define(WantedResource(resource, source, absent, fields.flag(f"{source}.force", spec.get("force"))))
         if absent:
@@ -38,7 +39,7 @@ def add_resources(wanted: Wanted, given: object) -> None:
             wanted.placed[resource.name] = fields.flag(f"{source}.schedule", spec.get("schedule"), default=True)
 
 
-def _checked_flag(source: str, kind: str, flag: object, major: int) -> str:
+def _checked_flag(source: str, kind: str, flag: object, version: Version) -> str:
     if not isinstance(flag, str) or set(flag) - set(FLAGS):
         raise PbsError(f"{source}: {flag!r} is not made of the letters {FLAGS}")
     problems = {
@@ -47,7 +48,7 @@ def _checked_flag(source: str, kind: str, flag: object, major: int) -> str:
         "n and f need h beside them": set(flag) & set("nf") and "h" not in flag,
         "n and f exclude each other": set(flag) >= set("nf"),
         "i and r exclude each other": set(flag) >= set("ir"),
-        f"PBS has the flag m from version {MOM_FLAG_FROM}": "m" in flag and major < MOM_FLAG_FROM,
+        "PBS has the flag m from version 20": "m" in flag and not version.has_mom_flag,
     }
     for problem, applies in problems.items():
         if applies:

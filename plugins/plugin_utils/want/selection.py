@@ -1,19 +1,16 @@
 """Which vnodes `names`, `nids` and `where` mean."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ..errors import PbsError, blame
-from ..ranges import expand_names, fold_names, fold_nids, parse_nids
+from ..ranges import expand_names, fold_names, fold_nids, parse_nids, split_patterns
 from ..state.alps import Alps, Node
-from ..state.model import AVAILABLE, items
+from ..state.model import AVAILABLE, State, items
 from ..state.values import is_list, same, spell
 from . import fields
 from .model import Wanted
 
-SELECTORS = ("names", "nids", "where")
-# Asks ALPS when first needed; the argument says whether the large inventory is.
-AskAlps = Callable[[bool], Alps | None]
+SELECTORS = ("names", "vnodes", "nids", "where")
 _ALPS_FACTS = {
     "xeon_phi": "boolean",
     "mode": "string",
@@ -24,27 +21,25 @@ _ALPS_FACTS = {
 }
 
 
-def select(wanted: Wanted, source: str, spec: dict[str, Any], ask_alps: AskAlps) -> list[str]:
+def select(wanted: Wanted, source: str, spec: dict[str, Any]) -> list[str]:
     """The vnodes that meet every selector given."""
     if all(spec.get(key) in (None, {}) for key in SELECTORS):
         raise PbsError(f"{source}: say which vnodes it is for, with names, nids or where")
-    names = None
-    if spec.get("names") is not None:
-        with blame(f"{source}.names"):
-            names = _by_names(wanted, spec["names"])
+    selections = []
+    for key in ("names", "vnodes"):
+        if spec.get(key) is not None:
+            with blame(f"{source}.{key}"):
+                selections.append(_by_names(wanted.have, spec[key], hosts_too=key == "names"))
     if spec.get("nids") is not None:
         with blame(f"{source}.nids"):
-            by_nids = _by_nids(wanted, source, read_nids(spec["nids"]), ask_alps(False))
-        names = by_nids if names is None else list(filter(set(by_nids).__contains__, names))
-    names = list(wanted.have.vnodes) if names is None else names
+            selections.append(_by_nids(wanted, source, read_nids(spec["nids"]), wanted.have.require_alps()))
+    names = selections[0] if selections else list(wanted.have.vnodes)
+    for other in map(set, selections[1:]):
+        names = [name for name in names if name in other]
     for key, value in fields.mapping(f"{source}.where", spec.get("where")).items():
         with blame(f"{source}.where.{key}"):
             values = value if isinstance(value, list) else [value]
-            names = (
-                _by_alps(wanted, names, key, values, ask_alps)
-                if key in _ALPS_FACTS
-                else _by_pbs(wanted, names, key, values)
-            )
+            names = _by_alps(wanted, names, key, values) if key in _ALPS_FACTS else _by_pbs(wanted, names, key, values)
     return names
 
 
@@ -62,15 +57,22 @@ def read_nids(value: object) -> list[int]:
     return parse_nids(",".join(_texts(value, '"40"')))
 
 
-def _by_names(wanted: Wanted, value: object) -> list[str]:
-    have = wanted.have
-    given = [
-        name for text in _texts(value, '"node01"') for name in ([text] if text in have.vnodes else expand_names(text))
-    ]
+def read_names(have: State, value: object) -> list[str]:
+    """A vnode's own name, like node1[0], is not read as a range."""
+    names = []
+    for text in _texts(value, '"node01"'):
+        patterns = [text] if text in have.vnodes else split_patterns(text)
+        own = [pattern for pattern in patterns if pattern in have.vnodes]
+        names += own + expand_names(",".join(pattern for pattern in patterns if pattern not in have.vnodes))
+    return names
+
+
+def _by_names(have: State, value: object, hosts_too: bool) -> list[str]:
+    given = read_names(have, value)
     if not given:
         raise ValueError("it names no vnode")
     # A host's name stands for its vnodes, so that one rule serves per-node and per-NUMA machines.
-    found = {name: [name] if name in have.vnodes else have.hosts.get(name, []) for name in given}
+    found = {name: have.vnodes_named(name) if hosts_too else list(have.vnodes.keys() & [name]) for name in given}
     if missing := [name for name, vnodes in found.items() if not vnodes]:
         raise ValueError(f"no vnode is named {fold_names(missing)[:300]}")
     return list(dict.fromkeys(name for vnodes in found.values() for name in vnodes))
@@ -88,33 +90,32 @@ def _by_nids(wanted: Wanted, source: str, nids: list[int], alps: Alps | None) ->
         if live and node.serves_batch:
             names += live
         else:
-            reason = (
-                "no vnode until the MoM's next inventory"
-                if node.serves_batch
-                else node.state
-                if node.role == "batch"
-                else node.role
-            )
-            skipped.setdefault(reason, []).append(nid)
+            skipped.setdefault(_why_skipped(node), []).append(nid)
     wanted.notes += [f"{source}: nids {fold_nids(each)} are skipped ({reason})" for reason, each in skipped.items()]
     return names
 
 
-def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object], ask_alps: AskAlps) -> list[str]:
+def _why_skipped(node: Node) -> str:
+    if node.serves_batch:
+        return "no vnode until the MoM's next inventory"
+    return node.state if node.role == "batch" else node.role
+
+
+def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object]) -> list[str]:
     texts = {text for value in values for text in items(spell(_ALPS_FACTS[key], value))}
 
     def matches(node: Node) -> bool:
         return not texts.isdisjoint(node.labels) if key == "labels" else str(getattr(node, key)) in texts
 
-    alps = ask_alps(key == "labels")
+    alps = wanted.have.require_alps(inventory=key == "labels")
     if key == "labels" and alps and not alps.cnames:
         raise ValueError(
             "labels are in ALPS's INVENTORY alone; call cray_info with inventory and replies, or take a snapshot that has it"
         )
     verdicts: dict[str, bool] = {}
-    for node, nids in alps.groups.items() if alps else ():
-        assert alps
-        verdicts |= dict.fromkeys((name for nid in nids for name in alps.vnodes(wanted.have, nid)), matches(node))
+    if alps:
+        for node, nids in alps.groups.items():
+            verdicts |= dict.fromkeys((name for nid in nids for name in alps.vnodes(wanted.have, nid)), matches(node))
     # A login node or a plain host is no Xeon Phi either; of a stale vnode without its nid nothing is known.
     others = set(wanted.have.live(names)) if key == "xeon_phi" and "False" in texts else set()
     return [name for name in names if verdicts.get(name, name in others)]

@@ -4,13 +4,22 @@ import keyword
 import re
 
 from ..errors import blame, did_you_mean
-from ..state import sched_config
+from ..state import catalog, sched_config
 from ..state.sched_config import Setting
 from ..state.values import check_text
 from . import fields
+from .declared import keys_of
 from .model import Wanted
 
-_SORT_WORDS = ("sort_priority", "job_priority", "fair_share_perc", "fairshare_perc", "preempt_priority")
+_ATTRIBUTE_TYPES = (*catalog.CUSTOM_TYPES, "time", "limit", "limits", "resources")
+_SORT_WORDS = (
+    "last_used_time",
+    "sort_priority",
+    "job_priority",
+    "fair_share_perc",
+    "fairshare_perc",
+    "preempt_priority",
+)
 _FORMULA_WORDS = [
     "eligible_time",
     "queue_priority",
@@ -23,6 +32,15 @@ _FORMULA_WORDS = [
     "e",
     "pi",
 ]
+
+
+def add_extra_attributes(wanted: Wanted, given: object) -> None:
+    for kind, names in fields.mapping("pbs_extra_attributes", given, keys_of("extra_attributes")).items():
+        for name, value_kind in fields.mapping(f"pbs_extra_attributes.{kind}", names).items():
+            source = f"pbs_extra_attributes.{kind}.{name}"
+            wanted.schema.add_attributes(
+                kind, {fields.check_name(source, name, 254): fields.choice(source, value_kind, _ATTRIBUTE_TYPES)}
+            )
 
 
 def add_queues(wanted: Wanted, given: object) -> None:
@@ -60,13 +78,31 @@ def _check_formula(wanted: Wanted, formula: str) -> None:
 def add_sched_config(wanted: Wanted, given: object) -> None:
     for key, value in fields.mapping("pbs_sched_config", given).items():
         with blame(f"pbs_sched_config.{key}"):
+            held = wanted.have.sched_config.settings.get(key, [])
             settings = wanted.sched_config[str(key)] = [] if value is None else _settings(wanted, key, value)
-            for setting in set(settings) - set(wanted.have.sched_config.settings.get(key, [])):
+            if settings and sched_config.meaning(key, settings) != sched_config.meaning(key, held):
+                _check_key(wanted, key)
+            for setting in set(settings) - set(held):
                 _check_value(wanted, key, setting.value)
+
+
+def _check_key(wanted: Wanted, key: str) -> None:
+    """A key that no OpenPBS reads may be a commercial PBS's own, if the file has it."""
+    known = catalog.sched_config_keys(wanted.have.version)
+    if key in known:
+        return
+    if key in catalog.all_known_sched_config_keys():
+        successor = catalog.SCHED_ATTRIBUTE_FOR_KEY.get(key)
+        raise ValueError(
+            "this PBS no longer reads it" + (f"; set pbs_sched_attributes.{successor}" if successor else "")
+        )
+    if key not in wanted.have.sched_config.settings:
+        raise ValueError(f"the scheduler has no such key{did_you_mean(key, known)}")
 
 
 def _check_value(wanted: Wanted, key: str, text: str) -> None:
     """The scheduler would log a bad value and go on without it."""
+    catalog.check_value("sched", key, text, wanted.have.version)
     if (pattern := sched_config.VALUES.get(key)) and not re.fullmatch(pattern[0], text):
         raise ValueError(f"{text!r} is not {pattern[1]}")
     if key.endswith("_sort_key") and text.split()[0] not in _SORT_WORDS:
@@ -74,12 +110,6 @@ def _check_value(wanted: Wanted, key: str, text: str) -> None:
 
 
 def _settings(wanted: Wanted, key: str, value: object) -> list[Setting]:
-    if key not in sched_config.KEYS and key not in wanted.have.sched_config.settings:
-        if key not in sched_config.DROPPED:
-            raise ValueError(f"the scheduler has no such key{did_you_mean(key, sched_config.KEYS)}")
-        if wanted.have.major >= 20:
-            successor = sched_config.DROPPED[key]
-            raise ValueError("this PBS no longer reads it" + (successor and f"; set pbs_sched_attributes.{successor}"))
     if isinstance(value, dict):
         periods = fields.mapping(f"pbs_sched_config.{key}", value, ("all", "prime", "non_prime"))
         return [
@@ -91,7 +121,7 @@ def _settings(wanted: Wanted, key: str, value: object) -> list[Setting]:
             for each in (value if isinstance(value, list) else [value])
             for name in _setting(each).value.split(",")
         ]
-        in_file = wanted.have.sched_config.placed(wanted.have.major)
+        in_file = wanted.have.sched_config.placed(wanted.have.version)
         return [Setting(", ".join(name if name in in_file else wanted.schema.resource(name).name for name in names))]
     if not isinstance(value, list):
         return [_setting(value)]

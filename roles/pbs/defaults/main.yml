@@ -1,17 +1,20 @@
 ---
 # docs/variables.md describes each of these.
+# Begin: written by `make role`.
 pbs_resources: {}
 pbs_vnodes: []
-pbs_xeon_phi: {}
 pbs_queues: {}
 pbs_server_attributes: {}
 pbs_sched_attributes: {}
 pbs_sched_config: {}
 pbs_hooks: {}
+pbs_extra_attributes: {}
+pbs_xeon_phi: {}
 pbs_inventory_check: auto
 pbs_fabrics: {}
 pbs_fabric_routing: {}
 pbs_job_switches: {}
+# End: written by `make role`.
 
 pbs_alps_host: "{{ inventory_hostname }}"
 pbs_mom_hosts: []

@@ -34,37 +34,41 @@ argument_specs:
       pbs_snapshot:
         description: A snapshot to read in place of the server.
         type: str
+      # Begin: written by `make role`.
       pbs_resources:
         description: Custom resources by name.
         type: dict
       pbs_vnodes:
-        description: Rules for vnode values.
+        description: Rules for vnode values. A later rule wins.
         type: list
         elements: dict
-      pbs_xeon_phi:
-        description: Modes, fence and provision hook settings.
-        type: dict
       pbs_queues:
         description: Queues by name.
         type: dict
       pbs_server_attributes:
-        description: The server's attributes.
+        description: The server's attributes, by PBS's own names.
         type: dict
       pbs_sched_attributes:
         description: The default scheduler's attributes.
         type: dict
       pbs_sched_config:
-        description: Keys of sched_config.
+        description: Keys of the default scheduler's sched_config.
         type: dict
       pbs_hooks:
         description: The site's hooks by name.
         type: dict
+      pbs_extra_attributes:
+        description: Attributes of a commercial PBS that no OpenPBS has, and that the server does not show yet.
+        type: dict
+      pbs_xeon_phi:
+        description: Modes, fence and provision hook settings.
+        type: dict
       pbs_inventory_check:
-        description: Whether PBS's inventory check is replaced where it would misfire.
+        description: Whether PBS's ALPS inventory check is replaced where it would misfire. By default V(auto).
         type: str
         choices: [auto, builtin]
       pbs_fabrics:
-        description: Fabrics in order of preference.
+        description: Fabrics by name, in order of preference.
         type: dict
       pbs_fabric_routing:
         description: The fabrics' routing queue.
@@ -72,6 +76,7 @@ argument_specs:
       pbs_job_switches:
         description: Job switches by name.
         type: dict
+      # End: written by `make role`.
   explain:
     short_description: Explain a job request
     description: See C(docs/placement.md). The variables of the main entry point apply too.

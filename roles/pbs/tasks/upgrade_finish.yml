@@ -9,20 +9,10 @@
     accept: "{{ pbs_upgrade_accept }}"
     inventory_seconds: "{{ pbs_upgrade_inventory_seconds }}"
     cleanup_seconds: "{{ pbs_upgrade_cleanup_seconds }}"
-    resources: "{{ pbs_resources or {} }}"
-    vnodes: "{{ pbs_vnodes or [] }}"
-    xeon_phi: "{{ pbs_xeon_phi or {} }}"
-    queues: "{{ pbs_queues or {} }}"
-    server_attributes: "{{ pbs_server_attributes or {} }}"
-    sched_attributes: "{{ pbs_sched_attributes or {} }}"
-    sched_config: "{{ pbs_sched_config or {} }}"
-    hooks: "{{ pbs_hooks or {} }}"
-    inventory_check: "{{ pbs_inventory_check }}"
-    fabrics: "{{ pbs_fabrics or {} }}"
-    fabric_routing: "{{ pbs_fabric_routing or {} }}"
-    job_switches: "{{ pbs_job_switches or {} }}"
     alps: "{{ __pbs_alps }}"
     snapshot: "{{ pbs_snapshot }}"
+  module_defaults:
+    group/hpcops.pbs.site: "{{ __pbs_site }}"
   register: pbs_result
 
 - name: Show the report

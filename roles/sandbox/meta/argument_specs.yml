@@ -14,7 +14,7 @@ argument_specs:
       sandbox_pbs: &pbs
         description: The PBS version. By default the newest, or the one nearest to that of C(sandbox_from).
         type: str
-        choices: ["", 13.0.406, 14.1.2, 18.1.4, 23.06.06]
+        choices: ["", 13.0.406, 14.1.2, 18.1.4, 19.1.3, 20.0.1, 22.05.11, 23.06.06]
         default: ""
       sandbox_xeon:
         description: Nid ranges of the Xeon nodes.
@@ -28,6 +28,10 @@ argument_specs:
         description: Host names or ranges of a cluster that is no Cray.
         type: raw
         default: []
+      sandbox_vnodes_per_host:
+        description: How many vnodes each of C(sandbox_hosts) has beside its natural one.
+        type: int
+        default: 0
       sandbox_from:
         description: A snapshot directory to imitate.
         type: str

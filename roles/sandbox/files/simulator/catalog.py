@@ -1,74 +1,108 @@
 """What each PBS version has when it is new."""
 
-VERSIONS = ("13.0.406", "14.1.2", "18.1.4", "23.06.06")
+VERSIONS = ("13.0.406", "14.1.2", "18.1.4", "19.1.3", "20.0.1", "22.05.11", "23.06.06")
 TYPES = ("string", "string_array", "long", "size", "float", "boolean")
+
+
+def _words(text: str, major: int | None) -> list[str]:
+    """A word that ends in <N went with version N, and one that ends in >N came with it."""
+    found = []
+    for word in text.split():
+        word, _, gone = word.partition("<")
+        word, _, came = word.partition(">")
+        if major is None or int(came or 0) <= major < int(gone or 99):
+            found.append(word)
+    return found
 
 
 def builtin_resources(major: int) -> dict[str, list[str]]:
     """Name to [type, flag], in the order in which PBS lists a queue's or a job's values."""
-    rows = (
-        "cput:time:m mem:size:hqnm walltime:time:m min_walltime:time: max_walltime:time: ncpus:long:hqnm "
-        "naccelerators:long:hqnm select:string: place:string:m nodes:string: nodect:long:q arch:string:hm "
-        "vntype:string_array:h mpiprocs:long:hq ompthreads:long:h file:size:m pmem:size:m vmem:size:hqnm "
-        "pvmem:size:m nice:long:m pcput:time:m host:string:h vnode:string:h software:string: site:string:m "
-        "aoe:string_array:h preempt_targets:string_array: accelerator:boolean:hm accelerator_model:string:hm "
-        "accelerator_memory:size:hqnm accelerator_group:string_array:h "
-    )
-    rows += (
-        "hbmem:size:hqnm eoe:string_array:h soft_walltime:time: pstate:string:m" if major >= 18 else "netwins:long:hqnm"
-    )
-    return {row.split(":")[0]: row.split(":")[1:] for row in rows.split()}
+    rows = """
+        cput:time:m mem:size:hqnm walltime:time:m min_walltime:time: max_walltime:time: ncpus:long:hqnm
+        naccelerators:long:hqnm select:string: place:string:m nodes:string: nodect:long:qr arch:string:hm
+        vntype:string_array:h mpiprocs:long:hq ompthreads:long:h file:size:m pmem:size:m vmem:size:hqnm
+        pvmem:size:m nice:long:m pcput:time:m host:string:h vnode:string:h software:string: site:string:m
+        aoe:string_array:h preempt_targets:string_array: accelerator:boolean:hm accelerator_model:string:hm
+        accelerator_memory:size:hqnm accelerator_group:string_array:h hbmem:size:hqnm>18 eoe:string_array:h>18
+        soft_walltime:time:r>18 pstate:string:m>18 netwins:long:hqnr<18 cpupercent:long:r start_time:long:r
+        ssinodes:long:m energy:float:r>18 exec_vnode:string:r hpm:long:qm nchunk:long:hr nodemask:string:rm
+        partition:string:rm pcap_accelerator:long:m>18 pcap_node:long:m>18 pgov:string:m>18 resc:string_array:
+        mpparch:string:<20 mpphost:string:<20 mpplabels:string:<20 mppnodes:string:<20 mppdepth:long:<20
+        mppnppn:long:<20 mppt:time:<20 mppwidth:long:<20 mppmem:size:<20
+    """
+    found = (word.split(":") for word in _words(rows, major))
+    return {name: [kind, flag if major >= 20 else flag.replace("m", "")] for name, kind, flag in found}
 
 
-def _ordered(text: str) -> dict[str, str]:
-    return {name: kind or "string" for name, _, kind in (row.partition(":") for row in text.split())}
-
-
-# Attribute to kind, in the order in which PBS prints them. "fixed" ones cannot be set.
-_LIMITS = (
-    "max_run:limit max_run_res:limits max_run_soft:limit max_run_res_soft:limits max_user_run:long max_group_run:long "
-    "max_user_res:resources max_group_res:resources max_user_run_soft:long max_group_run_soft:long "
-)
-ATTRIBUTES = {
-    "server": _ordered(
-        "server_state:fixed server_host:fixed scheduling:boolean max_running:long max_queued:limit "
-        f"max_queued_res:limits {_LIMITS} total_jobs:fixed state_count:fixed acl_host_enable:boolean acl_hosts:acl "
-        "acl_resv_user_enable:boolean acl_resv_users:acl acl_user_enable:boolean acl_users:acl acl_roots:acl "
-        "managers:acl operators:acl default_queue log_events:long mailer mail_from query_other_jobs:boolean "
-        "resources_available:resources resources_default:resources default_chunk:resources resources_max:resources "
-        "scheduler_iteration:long comment flatuid:boolean FLicenses:fixed resv_enable:boolean node_fail_requeue:long "
-        "max_array_size:long node_group_enable:boolean node_group_key:string_array default_qdel_arguments "
-        "default_qsub_arguments rpp_retry:long rpp_highwater:long pbs_license_info pbs_license_min:long "
-        "pbs_license_max:long pbs_license_linger_time:long license_count:fixed pbs_version:fixed job_sort_formula "
-        "eligible_time_enable:boolean reserve_retry_init:long job_history_enable:boolean job_history_duration:time "
-        "provision_enable:fixed max_concurrent_provision:long backfill_depth:long job_requeue_timeout:time "
-        "restrict_res_to_release_on_suspend:string_array power_provisioning:boolean max_job_sequence_id:long"
-    ),
-    "sched": _ordered(
-        "sched_host pbs_version:fixed sched_cycle_length:time do_not_span_psets:boolean only_explicit_psets:boolean "
-        "sched_preempt_enforce_resumption:boolean job_sort_formula_threshold:float throughput_mode:boolean "
-        "job_run_wait opt_backfill_fuzzy partition sched_port:long sched_priv sched_log scheduling:boolean "
-        "scheduler_iteration:long comment state:fixed preempt_queue_prio:long preempt_prio preempt_order preempt_sort "
-        "log_events:long server_dyn_res_alarm:long"
-    ),
-    "queue": _ordered(
-        "queue_type Priority:long max_queuable:long total_jobs:fixed state_count:fixed max_running:long "
-        "max_queued:limit max_queued_res:limits acl_host_enable:boolean acl_hosts:acl acl_user_enable:boolean "
-        "acl_users:acl from_route_only:boolean resources_max:resources resources_min:resources "
-        "resources_default:resources max_array_size:long comment acl_group_enable:boolean acl_groups:acl "
-        f"default_chunk:resources resources_available:resources kill_delay:long {_LIMITS} hasnodes:fixed "
-        "node_group_key:string_array backfill_depth:long route_destinations:string_array route_held_jobs:boolean "
-        "route_waiting_jobs:boolean route_retry_time:long route_lifetime:long enabled:boolean started:boolean partition"
-    ),
-    "node": _ordered(
-        "Mom:fixed Port:fixed pbs_version:fixed ntype:fixed state pcpus:fixed Priority:long jobs:fixed max_running:long "
-        "max_user_run:long max_group_run:long resources_available:resources resources_assigned:fixed queue comment "
-        "resv_enable:boolean no_multinode_jobs:boolean sharing:fixed provision_enable:boolean current_aoe "
-        "in_multivnode_host:fixed license:fixed partition last_state_change_time:fixed"
-    ),
+# Attribute and kind, in the order in which PBS prints them. "fixed" ones cannot be set.
+_LIMITS = """
+    max_run:limit max_run_res:limits max_run_soft:limit max_run_res_soft:limits max_user_run:long max_group_run:long
+    max_user_res:resources max_group_res:resources max_user_run_soft:long max_group_run_soft:long
+    max_user_res_soft:resources max_group_res_soft:resources
+"""
+_BOTH = "require_cred require_cred_enable:boolean queued_jobs_threshold:limit queued_jobs_threshold_res:limits"
+_ATTRIBUTES = {
+    "server": f"""
+        server_state:fixed server_host:fixed scheduling:boolean max_running:long max_queued:limit
+        max_queued_res:limits {_LIMITS} total_jobs:fixed state_count:fixed acl_host_enable:boolean acl_hosts:acl
+        acl_host_moms_enable:boolean>18 acl_resv_host_enable:boolean acl_resv_hosts:acl acl_resv_group_enable:boolean
+        acl_resv_groups:acl acl_resv_user_enable:boolean acl_resv_users:acl acl_user_enable:boolean acl_users:acl
+        acl_roots:acl managers:acl operators:acl default_queue log_events:long mailer>22 mail_from
+        query_other_jobs:boolean resources_available:resources resources_default:resources default_chunk:resources
+        resources_max:resources resources_assigned:fixed system_cost:long scheduler_iteration:long comment default_node
+        node_pack:boolean flatuid:boolean FLicenses:fixed<22 resv_enable:boolean node_fail_requeue:long
+        max_array_size:long {_BOTH} node_group_enable:boolean node_group_key:string_array default_qdel_arguments
+        default_qsub_arguments rpp_retry:long rpp_highwater:long pbs_license_info pbs_license_file_location<20
+        pbs_license_min:long pbs_license_max:long pbs_license_linger_time:long license_count:fixed pbs_version:fixed
+        job_sort_formula pnames:string_array eligible_time_enable:boolean reserve_retry_init:long
+        reserve_retry_cutoff:long<20 reserve_retry_time:long>20 job_history_enable:boolean job_history_duration:time
+        provision_enable:fixed max_concurrent_provision:long provision_timeout:fixed resv_post_processing_time:time
+        backfill_depth:long job_requeue_timeout:time python_restart_max_hooks:long>18
+        python_restart_max_objects:long>18 python_restart_min_interval:time>18 jobscript_max_size:size
+        restrict_res_to_release_on_suspend:string_array>18 power_provisioning:fixed show_hidden_attribs:boolean>18
+        sync_mom_hookfiles_timeout:long>18 rpp_max_pkt_check:long>18 max_job_sequence_id:long>19
+        single_signon_password_enable:boolean<20 acl_krb_realm_enable:boolean>22 acl_krb_realms:acl>22
+        acl_krb_submit_realms:acl>22 cred_renew_enable:boolean>22 cred_renew_tool>22 cred_renew_period:time>22
+        cred_renew_cache_period:time>22""",
+    "sched": """
+        sched_host:fixed<18 sched_host>18 pbs_version:fixed<22 sched_cycle_length:time do_not_span_psets:boolean
+        only_explicit_psets:boolean>18 sched_preempt_enforce_resumption:boolean preempt_targets_enable:boolean
+        job_sort_formula_threshold:float throughput_mode:boolean job_run_wait>22 opt_backfill_fuzzy partition>18
+        sched_port:long>18<22 sched_priv>18 sched_log>18 scheduling:boolean>18 scheduler_iteration:long>18
+        sched_user>18 comment>18 state:fixed>18 preempt_queue_prio:long>20 preempt_prio>20 preempt_order>20
+        preempt_sort>20 log_events:long>20 job_sort_formula>20 server_dyn_res_alarm:long>20 attr_update_period:long>22""",
+    "queue": f"""
+        queue_type Priority:long max_queuable:long total_jobs:fixed state_count:fixed max_running:long
+        max_queued:limit max_queued_res:limits acl_host_enable:boolean acl_hosts:acl acl_user_enable:boolean
+        acl_users:acl from_route_only:boolean resources_max:resources resources_min:resources
+        resources_default:resources {_BOTH} max_array_size:long comment>18 acl_group_enable:boolean acl_groups:acl
+        checkpoint_min:long rendezvous_retry:long reserved_expedite:long reserved_sync:long default_chunk:resources
+        resources_available:resources resources_assigned:fixed kill_delay:long {_LIMITS} hasnodes:fixed
+        node_group_key:string_array backfill_depth:long route_destinations:string_array alt_router:boolean
+        route_held_jobs:boolean route_waiting_jobs:boolean route_retry_time:long route_lifetime:long enabled:boolean
+        started:boolean partition>18""",
+    "node": """
+        Mom:fixed Port:fixed pbs_version:fixed ntype:fixed state pcpus:fixed Priority:long jobs:fixed max_running:long
+        max_user_run:long max_group_run:long no_tasks:boolean pnames:string_array resources_available:resources
+        resources_assigned:fixed queue comment resv_enable:boolean no_multinode_jobs:boolean resv:fixed sharing:fixed
+        provision_enable:boolean current_aoe in_multivnode_host:long license:fixed vnode_pool:long>18
+        power_provisioning:boolean>18 current_eoe>18 partition>18 poweroff_eligible:boolean>18
+        last_state_change_time:fixed last_used_time:fixed""",
 }
-ROUTE_ONLY = {"route_destinations", "route_held_jobs", "route_waiting_jobs", "route_retry_time", "route_lifetime"}
-EXECUTION_ONLY = {"default_chunk", "resources_available", "kill_delay", "node_group_key", "max_run", "max_run_res"}
+
+
+def attributes(kind: str, major: int | None = None) -> dict[str, str]:
+    """Without a version, those of any."""
+    rows = (word.partition(":") for word in _words(_ATTRIBUTES[kind], major))
+    return {name: value_kind or "string" for name, _, value_kind in rows}
+
+
+ATTRIBUTES = {kind: attributes(kind) for kind in _ATTRIBUTES}
+ROUTE_ONLY = {name for name in ATTRIBUTES["queue"] if name.startswith("route_")} | {"alt_router"}
+EXECUTION_ONLY = {word.partition(":")[0] for word in _LIMITS.split()} | set(
+    """default_chunk resources_available kill_delay node_group_key backfill_depth checkpoint_min rendezvous_retry
+    reserved_expedite reserved_sync partition""".split()
+)
 OLD_LIMITS = {"max_running", "max_user_run", "max_group_run", "max_user_res", "max_group_res", "max_queuable"}
 
 
@@ -83,36 +117,40 @@ def server_defaults(major: int) -> dict[str, str]:
         "node_fail_requeue=310 max_array_size=10000 pbs_license_min=0 pbs_license_max=2147483647 "
         "pbs_license_linger_time=31536000 eligible_time_enable=False max_concurrent_provision=5 "
     )
-    if major >= 18:
-        text += "power_provisioning=False "
-    if major >= 20:
-        text += "mailer=/usr/sbin/sendmail restrict_res_to_release_on_suspend=ncpus max_job_sequence_id=9999999"
-    return _pairs(text)
+    text += "power_provisioning=False>18 max_job_sequence_id=9999999>19 mailer=/usr/sbin/sendmail>22 "
+    return _pairs(" ".join(_words(text + "restrict_res_to_release_on_suspend=ncpus>23", major)))
+
+
+def server_fallbacks(major: int) -> dict[str, str]:
+    """What comes back when an attribute is unset."""
+    names = """scheduling>20 log_events>20 mail_from>20 mailer>22 query_other_jobs>20 resources_default.ncpus>20
+        scheduler_iteration>20 resv_enable>20 max_array_size>20 pbs_license_min>20 pbs_license_max>22
+        pbs_license_linger_time>20 eligible_time_enable>20 max_concurrent_provision>20"""
+    return {name: server_defaults(major)[name] for name in _words(names, major)}
 
 
 def sched_defaults(major: int) -> dict[str, str]:
-    values = _pairs("sched_host=sdb sched_cycle_length=00:20:00")
-    if major >= 18:
-        values |= _pairs("scheduling=True scheduler_iteration=600 state=idle")
-    if major == 18:
-        values["sched_port"] = "15004"
-    if major >= 20:
-        values |= _pairs(
-            "throughput_mode=True job_run_wait=runjob_hook partition=pbs-default preempt_queue_prio=150 "
-            "preempt_order=SCR preempt_sort=min_time_since_start log_events=767 server_dyn_res_alarm=30"
-        )
-        values["preempt_prio"] = "express_queue, normal_jobs"
-    return values
+    text = """sched_host=sdb sched_cycle_length=00:20:00 scheduling=True>18 scheduler_iteration=600>18 state=idle>18
+        sched_port=15004>18<22 throughput_mode=True>22 job_run_wait=runjob_hook>22 partition=pbs-default>22
+        preempt_queue_prio=150>20 preempt_order=SCR>20 preempt_sort=min_time_since_start>20 log_events=767>20
+        server_dyn_res_alarm=30>20"""
+    values = _pairs(" ".join(_words(text, major)))
+    return values | ({"preempt_prio": "express_queue, normal_jobs"} if major >= 20 else {})
+
+
+def sched_fallbacks(major: int) -> dict[str, str]:
+    stay_unset = _words("sched_port sched_host<22 scheduler_iteration<20", major)
+    return {name: text for name, text in sched_defaults(major).items() if name not in stay_unset}
 
 
 def hook_events(major: int) -> list[str]:
-    names = (
-        "queuejob postqueuejob:20 modifyjob modifyvnode:20 management:20 resvsub modifyresv:20 movejob jobobit:20 "
-        "runjob provision periodic:18 resv_confirm:20 resv_begin:20 resv_end:20 execjob_begin execjob_prologue "
-        "execjob_epilogue execjob_preterm execjob_end exechost_periodic execjob_launch exechost_startup "
-        "execjob_attach execjob_resize:20 execjob_abort:20 execjob_postsuspend:20 execjob_preresume:20"
-    )
-    return [name for name, _, since in (row.partition(":") for row in names.split()) if major >= int(since or 0)]
+    names = """
+        queuejob postqueuejob>23 modifyjob modifyvnode>22 management>20 resvsub modifyresv>22 movejob jobobit>22
+        runjob provision periodic>18 resv_confirm>22 resv_begin>22 resv_end>19 execjob_begin execjob_prologue
+        execjob_epilogue execjob_preterm execjob_end exechost_periodic execjob_launch exechost_startup
+        execjob_attach execjob_resize>19 execjob_abort>20 execjob_postsuspend>20 execjob_preresume>20
+    """
+    return _words(names, major)
 
 
 HOOK_DEFAULTS = _pairs(
@@ -136,7 +174,7 @@ def stock_hooks(major: int, cray: bool) -> dict[str, dict[str, str]]:
             "event=periodic,execjob_begin,execjob_prologue,execjob_epilogue,execjob_end,exechost_periodic,"
             "exechost_startup alarm=180 freq=300 order=2000"
         )
-        later = "execjob_resize,execjob_abort,execjob_postsuspend,execjob_preresume," if major >= 20 else ""
+        later = "".join(_words("execjob_resize,>19 execjob_abort,execjob_postsuspend,execjob_preresume,>20", major))
         rows["pbs_cgroups"] = (
             f"type=site event=execjob_begin,execjob_epilogue,execjob_end,execjob_launch,execjob_attach,{later}"
             "exechost_periodic,exechost_startup alarm=90 freq=120 order=100 fail_action=offline_vnodes"
@@ -157,6 +195,8 @@ def sched_config(major: int, cray: bool) -> str:
         f'\n# Jobs are placed by these resources only.\nresources: "{names}"\n\n'
         "smp_cluster_dist: pack\nfair_share: false\tALL\npreemptive_sched: true\tALL\ndedicated_prefix: ded\n"
     )
+    if major < 22:
+        text += "help_starving_jobs:\ttrue\tALL\n"
     if major < 20:
-        text += "help_starving_jobs:\ttrue\tALL\npreempt_queue_prio:\t150\nlog_filter: 3328\n"
+        text += "preempt_queue_prio:\t150\nlog_filter: 3328\n"
     return text

@@ -13,7 +13,7 @@ def _parser() -> argparse.ArgumentParser:
     actions.add_parser("hup", help="HUP the MoM, which reads the inventory again")
     actions.add_parser("restart", help="restart the server")
     actions.add_parser("upgrade", help="install a newer PBS").add_argument("version", choices=catalog.VERSIONS)
-    node = actions.add_parser("node", help="change nodes in ALPS; PBS learns of it at the next hup")
+    node = actions.add_parser("node", help="change or add nodes in ALPS; PBS learns of it at the next hup")
     node.add_argument("nids", type=machine.parse_nids)
     for option in ("--state", "--role", "--mode", "--gpu"):
         node.add_argument(option)
@@ -23,6 +23,15 @@ def _parser() -> argparse.ArgumentParser:
     state = actions.add_parser("state", help="give a vnode a state that only a running PBS would")
     state.add_argument("vnode")
     state.add_argument("flags", nargs="*")
+    attribute = actions.add_parser(
+        "attribute", help="give PBS an attribute that no OpenPBS has, as a commercial one may"
+    )
+    attribute.add_argument("kind", choices=list(catalog.ATTRIBUTES))
+    attribute.add_argument("name")
+    attribute.add_argument("type", choices=catalog.TYPES)
+    job = actions.add_parser("job", help="give a job a state that only a scheduler would")
+    job.add_argument("id")
+    job.add_argument("state", choices=list("QRS"))
     provision = actions.add_parser("provision", help="run the provision hook as a job would")
     provision.add_argument("vnode")
     provision.add_argument("aoe")
@@ -35,6 +44,12 @@ def _parser() -> argparse.ArgumentParser:
 
 def sandbox(store: Store, args: list[str]) -> int:
     given = _parser().parse_args(args)
+    if given.action in ("node", "machine", "provision") and not store.cray:
+        raise SystemExit("this sandbox is not a Cray")
+    if getattr(given, "vnode", None) and given.vnode not in store.vnodes:
+        raise SystemExit(f"there is no vnode {given.vnode}")
+    if given.action == "job" and given.id not in store.server["jobs"]:
+        raise SystemExit(f"there is no job {given.id}")
     if given.action == "provision":
         return hook_runner.provision(store, given.vnode, given.aoe)
     if given.action == "hup":
@@ -54,6 +69,10 @@ def sandbox(store: Store, args: list[str]) -> int:
         machine.keep(store, dict.fromkeys(given.xeon, machine.XEON) | dict.fromkeys(given.xeon_phi, machine.XEON_PHI))
     elif given.action == "state":
         store.vnodes[given.vnode]["state"] = given.flags
+    elif given.action == "job":
+        store.server["jobs"][given.id]["job_state"] = given.state
+    elif given.action == "attribute":
+        store.server.setdefault("extra_attributes", {}).setdefault(given.kind, {})[given.name] = given.type
     elif given.kind:
         store.load("faults")[given.name] = {"kind": given.kind, "times": given.times}
     else:

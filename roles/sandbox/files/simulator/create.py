@@ -34,6 +34,9 @@ def create(root: str, spec: dict[str, Any]) -> bool:
         raise ValueError(f"sandbox_pbs is {spec['pbs']}; it must be one of {', '.join(catalog.VERSIONS)}")
     if sum(map(bool, (spec["xeon"] or spec["xeon_phi"], spec["hosts"], spec["from"]))) > 1:
         raise ValueError("give nid ranges, sandbox_hosts or sandbox_from, but only one of these")
+    spec["vnodes_per_host"] = int(spec["vnodes_per_host"])
+    if not 0 <= spec["vnodes_per_host"] <= 16 or (spec["vnodes_per_host"] and not spec["hosts"]):
+        raise ValueError("sandbox_vnodes_per_host is a number up to 16, and needs sandbox_hosts")
     description = json.dumps(spec, sort_keys=True)
     if os.path.isdir(os.path.join(root, "state")):
         if Store(root).read("state", "description") == description:
@@ -101,7 +104,7 @@ def _describe_machine(store: Store, spec: dict[str, Any]) -> None:
             spec["reboot_seconds"],
         )
     lifecycle.install(store, spec["pbs"] or catalog.VERSIONS[-1])
-    store.server["options"] = {key: spec[key] for key in ("legacy_vntype", "xeon_phi_suffix")}
+    store.server["options"] = {key: spec[key] for key in ("legacy_vntype", "xeon_phi_suffix", "vnodes_per_host")}
     for name in _host_names(spec["hosts"] or "login1"):
         store.vnodes[name] = {"mom": {"Mom": name}, "set": {}, "state": []}
     mom.inventory(store)

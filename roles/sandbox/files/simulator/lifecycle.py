@@ -30,6 +30,9 @@ def install(store: Store, version: str) -> None:
     server["attributes"] = {
         key: value for key, value in catalog.server_defaults(major).items() if key not in had
     } | server["attributes"]
+    for kind, values in (("server", server["attributes"]), ("sched", server["scheds"]["default"])):
+        for name in catalog.ATTRIBUTES[kind].keys() - catalog.attributes(kind, major).keys():
+            values.pop(name, None)
     server["scheds"]["default"] = catalog.sched_defaults(major) | server["scheds"]["default"]
     stock = catalog.stock_hooks(major, cray)
     for name in [name for name, hook in server["hooks"].items() if hook["type"] == "pbs"]:

@@ -12,9 +12,20 @@ def _available(**resources: object) -> dict[str, str]:
 
 def host_values(store: Store, name: str) -> dict[str, str]:
     """An ordinary host; on a Cray, a login node."""
-    values = {"Mom": name, "pcpus": "2", "sharing": "default_shared"} | ({"license": "l"} if store.major >= 20 else {})
+    values = {"Mom": name, "pcpus": "2", "sharing": "default_shared"} | ({"license": "l"} if store.major >= 22 else {})
     values |= _available(arch="linux", host=name, mem="24681184kb", ncpus=2 if store.cray else 16, vnode=name)
     return values | (_available(PBScrayhost=store.cray["mpp_host"], vntype="cray_login") if store.cray else {})
+
+
+def _vnodes_of_host(store: Store, name: str) -> dict[str, dict[str, str]]:
+    """With several, it is laid out as the cgroups hook does: the natural vnode keeps no CPU and no memory."""
+    values, count = host_values(store, name), store.server["options"].get("vnodes_per_host", 0)
+    if not count:
+        return {name: values}
+    values["in_multivnode_host"] = "1"
+    share = _available(ncpus=16 // count, mem=f"{24681184 // count}kb")
+    parts = {f"{name}[{number}]": values | share | _available(vnode=f"{name}[{number}]") for number in range(count)}
+    return {name: values | _available(ncpus=0, mem="0kb")} | parts
 
 
 def _compute_vnodes(store: Store, login: str) -> Iterator[tuple[str, dict[str, str]]]:
@@ -34,7 +45,7 @@ def _compute_vnodes(store: Store, login: str) -> Iterator[tuple[str, dict[str, s
         whole = bool(node["mode"]) and major != 14
         segments = machine.segments(node) if per_numa and not whole else 1
         cpus = node["cores"] * (node["threads"] if major < 18 else 1) // segments
-        values = {"Mom": login, "sharing": "force_exclhost"} | ({"license": "l"} if major != 18 else {})
+        values = {"Mom": login, "sharing": "force_exclhost"} | ({"license": "l"} if not 18 <= major < 22 else {})
         values |= _available(arch="XT", host=host, mem=f"{node['mem_kb'] // segments}kb", ncpus=cpus)
         values |= _available(PBScrayhost=mpp_host, PBScraynid=nid, vntype="cray_compute")
         if major < 18 or not node["mode"]:
@@ -61,7 +72,12 @@ def _compute_vnodes(store: Store, login: str) -> Iterator[tuple[str, dict[str, s
 
 def inventory(store: Store) -> None:
     """What a MoM start or HUP does: new vnodes appear, unreported ones turn stale, pinned values stay."""
-    reported = {name: host_values(store, name) for name, vnode in store.vnodes.items() if vnode["mom"]["Mom"] == name}
+    reported: dict[str, dict[str, str]] = {}
+    for name, vnode in store.vnodes.items():
+        if "from_snapshot" in vnode:
+            reported[name] = dict(vnode["from_snapshot"])
+        elif vnode["mom"]["Mom"] == name:
+            reported |= _vnodes_of_host(store, name)
     if store.cray and reported:
         reported |= _compute_vnodes(store, next(iter(reported)))
         keys = {key for values in reported.values() for key in values}

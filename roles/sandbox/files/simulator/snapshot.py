@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from typing import Any
 from xml.etree import ElementTree
 
@@ -9,25 +10,35 @@ from . import catalog, hook_files, lifecycle, mom
 from .cray import machine
 from .store import Store
 
+_PROMPT = re.compile(r"\s*(\[[^]]*@[^]]*\]|[\w.@-]+:\S*) ?[#$>]( |$)|\s*(\$|Qmgr:)( |$)|\s*# (pbsnodes|qmgr|qstat) ")
 _NOT_STORED = re.compile(r"resources_assigned\.|Port|pbs_version|ntype|state|jobs|resv$|last_")
 
 
 def load(store: Store, spec: dict[str, Any]) -> None:
     def read(path: str) -> str:
-        return store.read(os.path.join(spec["from"], path)).replace("\r\n", "\n")
+        return _as_printed(store.read(os.path.join(spec["from"], path)))
 
-    version = re.search(r"pbs_version = \D*(\d+)", read("server/qstat_Bf.out"))
-    if not version:
-        raise ValueError(f"{spec['from']} is no snapshot directory: it has no server/qstat_Bf.out with a pbs_version")
+    described = read("server/qstat_Bf.out") + read("node/pbsnodes_va.out")
+    if not described and not read("server/qmgr_ps.out"):
+        raise ValueError(
+            f"{spec['from']} is not a snapshot directory: it has neither server/qmgr_ps.out nor node/pbsnodes_va.out"
+        )
+    version = re.search(r"pbs_version = [^\d\n]*(\d+)", described)
+    major = int(version[1]) % 2000 if version else 99
+    if major == 20 and "mailer = " in described:
+        major = 22  # built from source, it calls itself 20.0.0
     _machine(store, spec)
-    nearest = [known for known in catalog.VERSIONS if int(known[:2]) <= int(version[1])] or catalog.VERSIONS[:1]
+    nearest = [known for known in catalog.VERSIONS if int(known[:2]) <= major] or catalog.VERSIONS[:1]
     lifecycle.install(store, spec["pbs"] or nearest[-1])
     server = store.server
     server["options"] = {key: spec[key] for key in ("legacy_vntype", "xeon_phi_suffix")}
     printed = _printed(read("server/qmgr_ps.out") + read("hook/qmgr_ph_default.out"))
-    server["resources"] = {name: [row["type"], row.get("flag", "")] for name, row in printed["resource"].items()}
+    server["resources"] = {
+        name: [row.get("type", "string"), row.get("flag", "")] for name, row in printed["resource"].items()
+    }
     unprinted = {key: value for key, value in server["attributes"].items() if key == "power_provisioning"}
-    server["queues"], server["attributes"] = printed["queue"], unprinted | printed["server"].get("", {})
+    if printed["server"]:
+        server["queues"], server["attributes"] = printed["queue"], unprinted | printed["server"][""]
     server["attributes"].pop("license_count", None)
     for name, values in _blocks(read("scheduler/qmgr_lsched.out")).items():
         kept = {key: value for key, value in values.items() if key not in ("sched_priv", "sched_log", "pbs_version")}
@@ -39,7 +50,18 @@ def load(store: Store, spec: dict[str, Any]) -> None:
     if text := store.read(os.path.join(spec["from"], "sched_priv/sched_config")):
         store.write(text, "pbs_home", "sched_priv", "sched_config")
     _vnodes(store, _blocks(read("node/pbsnodes_va.out")))
+    for values in store.vnodes.values():
+        for key in values["set"]:
+            # A dump of the vnodes alone does not say what their resources are.
+            if key.startswith("resources_available.") and not store.resource(key.partition(".")[2]):
+                server["resources"][key.partition(".")[2]] = ["string", "h"]
     store.write_resourcedef()
+
+
+def _as_printed(text: str) -> str:
+    """Without what pasting adds: a byte order mark, CRLF, prompts, blanks at the ends of lines, and indentation."""
+    lines = [line.rstrip() for line in text.removeprefix("\ufeff").splitlines() if not _PROMPT.match(line)]
+    return textwrap.dedent("".join(f"{line}\n" for line in lines))
 
 
 def _blocks(text: str) -> dict[str, dict[str, str]]:
@@ -47,11 +69,11 @@ def _blocks(text: str) -> dict[str, dict[str, str]]:
     values: dict[str, str] = {}
     key = ""
     for line in filter(str.strip, text.split("\n")):
-        if not line[0].isspace():
-            values = found[line.split()[-1]] = {}
-        elif pair := re.match(r"\s+([\w.-]+) = (.*)", line):
+        if pair := re.match(r"\s*([\w.-]+) = (.*)", line):
             key = pair[1]
             values[key] = pair[2]
+        elif not line[0].isspace():
+            values = found[line.split()[-1]] = {}
         elif values:
             values[key] += line[1:]
     return found
@@ -176,3 +198,6 @@ def _vnodes(store: Store, listed: dict[str, dict[str, str]]) -> None:
         from_mom["Mom"] = name if name in reported and name not in compute else values.get("Mom", name).split(",")[0]
         flags = [flag for flag in values.get("state", "").split(",") if flag in ("offline", "Stale")]
         store.vnodes[name] = {"mom": from_mom, "set": pinned, "state": flags}
+        if not store.cray and "Stale" not in flags:
+            from_mom["Mom"] = values.get("Mom", name).split(",")[0]
+            store.vnodes[name]["from_snapshot"] = dict(from_mom)

@@ -20,6 +20,7 @@ class Store:
     def __init__(self, root: str) -> None:
         self.root = root
         self._loaded: dict[str, Any] = {}
+        self._attributes: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
         self._lock = os.open(self.path("state"), os.O_RDONLY)
 
     def path(self, *parts: str) -> str:
@@ -93,6 +94,13 @@ class Store:
     @cached_property
     def builtin(self) -> dict[str, list[str]]:
         return catalog.builtin_resources(self.major)
+
+    def attributes(self, kind: str) -> tuple[dict[str, str], dict[str, str]]:
+        """Each attribute's kind of value, and its spelling by its name in lower case."""
+        if kind not in self._attributes:
+            known = catalog.attributes(kind, self.major) | self.server.get("extra_attributes", {}).get(kind, {})
+            self._attributes[kind] = known, {name.lower(): name for name in known}
+        return self._attributes[kind]
 
     def custom(self) -> dict[str, list[str]]:
         return {name: row for name, row in self.server["resources"].items() if name not in self.builtin}

@@ -28,7 +28,10 @@ def _rows(kind: str, values: dict[str, str]) -> Rows:
 
 
 def _job_counts(store: Store, queue: str | None) -> dict[str, str]:
-    states = [job["job_state"] for job in store.server["jobs"].values() if queue in (None, job["queue"])]
+    # A suspended job counts as running.
+    states = [
+        job["job_state"].replace("S", "R") for job in store.server["jobs"].values() if queue in (None, job["queue"])
+    ]
     names = ("Transit", "Queued", "Held", "Waiting", "Running", "Exiting", "Begun")
     return {
         "total_jobs": str(len(states)),
@@ -42,7 +45,7 @@ def server(store: Store) -> Rows:
     values["license_count"] = f"Avail_Global:{free} Avail_Local:{free} Used:0 High_Use:0"
     if store.major < 18:
         values["license_count"] += f" Avail_Sockets:{free} Unused_Sockets:{free}"
-    if store.major < 20:
+    if store.major < 22:
         values["FLicenses"] = str(2 * free)
     if any(hook["event"] == "provision" and hook["enabled"] == "true" for hook in store.server["hooks"].values()):
         values["provision_enable"] = "True"
@@ -54,7 +57,7 @@ def server(store: Store) -> Rows:
 
 def sched(store: Store, name: str) -> Rows:
     values = dict(store.server["scheds"][name])
-    if store.major < 20:
+    if store.major < 22:
         values["pbs_version"] = store.server["version"]
     if store.major >= 18:
         suffix = "" if name == "default" else f"_{name}"
@@ -83,6 +86,8 @@ def vnodes(store: Store, names: list[str], changed_at: str = STATE_CHANGED) -> I
     for name in names:
         vnode = store.vnodes[name]
         values = common | vnode["mom"] | vnode["set"]
+        if vnode.get("lacks_resv_enable"):
+            del values["resv_enable"]
         values["state"] = ",".join(sorted(vnode["state"])) or "free"
         keys = tuple(values)
         if keys not in orders:

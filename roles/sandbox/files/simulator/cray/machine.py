@@ -55,8 +55,15 @@ def keep(store: Store, all_nodes: dict[int, Node]) -> None:
 
 
 def change(store: Store, nids: list[int], **values: object) -> None:
+    """A new nid is up for batch, with the hardware of the nearest one."""
     all_nodes = nodes(store)
-    keep(store, all_nodes | {nid: all_nodes[nid] | values for nid in nids})
+
+    def node_of(nid: int) -> Node:
+        if nid in all_nodes:
+            return all_nodes[nid]
+        return all_nodes[min(all_nodes, key=lambda other: abs(other - nid))] | {"role": "batch", "state": "up"}
+
+    keep(store, all_nodes | {nid: node_of(nid) | values for nid in nids})
 
 
 def segments(node: Node) -> int:

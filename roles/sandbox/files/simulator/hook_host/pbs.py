@@ -108,7 +108,10 @@ class Event(object):
     def __getattr__(self, name):
         if name != "vnode_list":
             raise AttributeError(name)
-        self.vnode_list = dict((vnode.name, vnode) for vnode in Server().vnodes()) if "vnodes" in given else {}
+        # A MoM's event has only the vnodes of its job.
+        self.vnode_list = dict(
+            (each, Server().vnode(each)) for each in given.get("job_vnodes", given.get("vnodes", ()))
+        )
         return self.vnode_list
 
     def accept(self, code=0):
@@ -124,6 +127,10 @@ def event():
     if "_event" not in given:
         given["_event"] = Event()
     return given["_event"]
+
+
+def vnode(name):
+    return Record(name, {})
 
 
 def server():

@@ -9,7 +9,8 @@ from ..values import combine
 from .syntax import Command
 
 Items = list[tuple[str, str, str]]
-_SPELLING = {kind: {name.lower(): name for name in names} for kind, names in catalog.ATTRIBUTES.items()}
+_FORMULA_WORDS = """queue_priority job_priority eligible_time fairshare_perc fair_share_perc fairshare_factor
+    fairshare_tree_usage accrue_type e pi if else and or not""".split()
 
 
 def run(store: Store, command: Command, name: str) -> None:
@@ -26,12 +27,13 @@ def run(store: Store, command: Command, name: str) -> None:
 def _updated(store: Store, kind: str, current: dict[str, str], items: Items) -> dict[str, str]:
     """The keys that `items` touch, with their new values; empty means unset."""
     changes: dict[str, str] = {}
+    known, spellings = store.attributes(kind)
     for given, operator, text in items:
         attribute, _, resource = given.partition(".")
-        attribute = _SPELLING[kind].get(attribute.lower(), "")
+        attribute = spellings.get(attribute.lower(), "")
         if not attribute:
             raise Refused(15002)
-        key, value_kind = attribute, catalog.ATTRIBUTES[kind][attribute]
+        key, value_kind = attribute, known[attribute]
         if value_kind == "fixed":
             raise Refused(15003)
         if value_kind in ("resources", "limits"):
@@ -74,6 +76,8 @@ def set_on_vnode(store: Store, name: str, items: Items) -> None:
     ).split(","):
         raise Refused(15149)
     vnode.pop("unsaved", None)
+    if "resv_enable" in changes:
+        vnode["lacks_resv_enable"] = not changes["resv_enable"]
     vnode["set"] = _merged(vnode["set"], changes)
     vnode["mom"] = {key: value for key, value in vnode["mom"].items() if key not in changes}
     for operator, text in states:
@@ -98,6 +102,8 @@ def _node(store: Store, command: Command, name: str) -> None:
         raise Refused(15062)
     if command.verb == "delete":
         del store.vnodes[name]
+    elif command.verb != "create" and any(key == "vnode_pool" for key, _, _ in command.items):
+        raise Refused(15004)
     else:
         set_on_vnode(store, name, command.items)
 
@@ -155,42 +161,38 @@ def _server(store: Store, items: Items) -> None:
         if not found or not found[1].startswith("string"):
             raise Refused(15100 if found else 15035)
     for entry in filter(None, changes.get("managers", "").split(",")):
-        host = entry.partition("@")[2]
-        if "*" not in host and host != "sdb" and host not in store.vnodes:
+        # The sandbox has no name service, so every host is known but the one of this fault.
+        if entry.partition("@")[2] == store.load("faults").get("unknown_host", {}).get("kind"):
             raise Refused(15008)
-    for word in re.findall(r"[A-Za-z_]\w*", changes.get("job_sort_formula", "")):
-        if not store.resource(word) and word not in (
-            "queue_priority",
-            "job_priority",
-            "eligible_time",
-            "fairshare_perc",
-        ):
+    for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", changes.get("job_sort_formula", "")):
+        if not store.resource(word) and word not in _FORMULA_WORDS:
             raise Refused(15124)
     if nodes := changes.get("resources_default.nodes"):
         changes["resources_default.nodect"] = nodes.partition(":")[0]
-    defaults = catalog.server_defaults(store.major)
-    returning = {"max_concurrent_provision", "scheduler_iteration"}
-    if store.major >= 20:
-        returning = defaults.keys() - {
-            "default_queue",
-            "default_chunk.ncpus",
-            "node_fail_requeue",
-            "max_job_sequence_id",
-            "restrict_res_to_release_on_suspend",
-        }
-    changes |= {key: defaults[key] for key in returning if changes.get(key) == ""}
+    changes |= {key: text for key, text in catalog.server_fallbacks(store.major).items() if changes.get(key) == ""}
     store.server["attributes"] = _merged(store.server["attributes"], changes)
+    if changes.get("scheduler_iteration") and store.major >= 18:
+        store.server["scheds"]["default"]["scheduler_iteration"] = changes["scheduler_iteration"]
     _note_saved(store, "", changes)
 
 
 def _sched(store: Store, command: Command, name: str) -> None:
     scheds = store.server["scheds"]
     if command.verb == "create":
-        scheds[name] = {"sched_host": "sdb", "scheduling": "False", "state": "down"}
+        scheds[name] = catalog.sched_defaults(store.major) | {"scheduling": "False", "state": "down"}
         store.write(
             catalog.sched_config(store.major, bool(store.cray)), "pbs_home", f"sched_priv_{name}", "sched_config"
         )
     if name not in scheds:
         raise Refused(15211, "Unknown Scheduler")
-    changed = _merged(scheds[name], _updated(store, "sched", scheds[name], command.items))
-    scheds[name] = catalog.sched_defaults(store.major) | changed
+    changes = _updated(store, "sched", scheds[name], command.items)
+    if name == "default" and changes.keys() & {"partition", "sched_priv", "sched_log"}:
+        raise Refused(15223, "Operation is not permitted on default scheduler")
+    kinds_of_job = {"express_queue", "normal_jobs", "fairshare", "queue_softlimits", "server_softlimits"}
+    if store.major < 22:
+        kinds_of_job.add("starving_jobs")
+    if set(re.findall(r"\w+", changes.get("preempt_prio", ""))) - kinds_of_job:
+        raise Refused(15014)
+    if name == "default" and changes.get("scheduler_iteration"):
+        store.server["attributes"]["scheduler_iteration"] = changes["scheduler_iteration"]
+    scheds[name] = catalog.sched_fallbacks(store.major) | _merged(scheds[name], changes)

@@ -28,7 +28,7 @@ def show(store: Store, command: Command, name: str) -> int:
             shown = [row for row in rows if not wanted or row[0].lower() in wanted]
             print(f"{_TITLES[kind]} {title}\n" + "".join(_listed(store, key, value) for key, value in shown))
         return 0
-    if kind in ("node", "pbshook"):
+    if kind == "pbshook" or (kind == "node" and not store.server.get("extra_attributes")):
         raise NotImplementedError
     if command.items:
         wanted = {key for key, _, _ in command.items}
@@ -60,7 +60,7 @@ def _objects(store: Store, kind: str, name: str) -> dict[str, views.Rows]:
             found = store.resource(name)
             if not found:
                 raise Refused(15035)
-            table = {found[0]: store.server["resources"].get(found[0], found[1:])}
+            table = {found[0]: store.server["resources"].get(found[0], [found[1].replace("time", "long"), found[2]])}
         return {each: [("type", row[0])] + ([("flag", row[1])] if row[1] else []) for each, row in table.items()}
     if kind == "node":
         if not store.vnodes or (name and name not in store.vnodes):
@@ -109,13 +109,13 @@ def _print(store: Store, kind: str, found: dict[str, views.Rows], heading: bool)
 
 
 def _print_values(store: Store, kind: str, target: str, rows: views.Rows) -> None:
-    previous = ""
+    previous, known = "", store.attributes(kind)[0] if kind in catalog.ATTRIBUTES else {}
     for key, value in rows:
         attribute, _, resource = key.partition(".")
-        value_kind = catalog.ATTRIBUTES.get(kind, {}).get(attribute, "acl" if key == "event" else "string")
+        value_kind = known.get(attribute, "acl" if key == "event" else "string")
         if value_kind == "resources":
             value_kind = (store.resource(resource) or ("", "string"))[1]
-        if (value_kind == "fixed" and key != "state") or key == "power_provisioning":
+        if value_kind == "fixed" and key != "state":
             if key == "license_count" and store.major < 18:
                 print(f"set server {key} = {value}")
             continue

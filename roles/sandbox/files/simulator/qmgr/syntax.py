@@ -4,7 +4,7 @@ import re
 
 VERBS = ("create", "delete", "set", "unset", "list", "print", "import", "export")
 KINDS = ("server", "queue", "node", "resource", "sched", "hook", "pbshook")
-_NAMES = re.compile(r"""\s+([A-Za-z0-9@][\w.@-]*(?:,[\w.@-]+)*)""", re.ASCII)
+_NAMES = re.compile(r"""\s+([A-Za-z0-9@][\w.@\[\]-]*(?:,[\w.@\[\]-]+)*)""", re.ASCII)
 _ITEM = re.compile(r"""\s*([A-Za-z][\w.-]*?)\s*(?:([-+]?=)\s*("[^"]*"|'[^']*'|[^\s,"'#;]+))?\s*(,|$)""", re.ASCII)
 
 

@@ -1,0 +1,65 @@
+"""Sets values on many vnodes with one save of the database. It acts once, and only for a run that still waits for it."""
+
+import fcntl
+import os
+import time
+
+import pbs
+
+from ...hooks.hook_code.pbs_commands import in_pbs_home, run_pbs
+from ...hooks.hook_code.periodic import run_tick
+
+
+def is_awaited(ticket):
+    try:
+        with open(ticket) as file:
+            os.kill(int(file.read()), 0)
+    except (EnvironmentError, ValueError):
+        return False
+    return True
+
+
+def assign(vnode, key, kind, value):
+    if key == "state":
+        vnode.state = pbs.ND_OFFLINE
+    elif key.startswith("resources_available."):
+        vnode.resources_available[key.partition(".")[2]] = pbs.size(value) if kind == "size" else value
+    else:
+        setattr(vnode, key, value)
+
+
+def delete_self_if_abandoned(settings):
+    """Each tick costs a fork and a copy of every vnode. A run holds the lock for as long as it writes."""
+    body = in_pbs_home("server_priv", "hooks", settings["name"] + ".PY")
+    if time.time() - os.path.getmtime(body) < settings["deadline_seconds"] or is_awaited(settings["ticket"] + ".used"):
+        return
+    with open(in_pbs_home("hpcops", "lock"), "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except EnvironmentError:
+            return
+        run_pbs("qmgr", "-c", "delete hook " + settings["name"])
+
+
+def write_once(settings, event):
+    ticket, used = settings["ticket"], settings["ticket"] + ".used"
+    if os.path.exists(used):
+        open(ticket + ".over", "w").close()
+    if not os.path.exists(ticket):
+        delete_self_if_abandoned(settings)
+        return False
+    os.rename(ticket, used)
+    if time.time() - os.path.getmtime(used) > settings["deadline_seconds"] or not is_awaited(used):
+        return False
+    vnodes = event.vnode_list
+    for names, values in settings["writes"]:
+        for name in names.split():
+            if name in vnodes:
+                vnode = vnodes[name]
+                for key, kind, value in values:
+                    assign(vnode, key, kind, value)
+    return is_awaited(used)
+
+
+def main(settings):
+    run_tick(write_once, settings)

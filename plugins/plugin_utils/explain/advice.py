@@ -1,0 +1,196 @@
+"""Finds a request that works, as close as it can to one that does not. Every suggestion has been matched."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..ranges import fold_nids
+from ..state.model import AVAILABLE, VNTYPE, State, items
+from ..state.values import amount, is_amount, spell_amount
+from .job import Chunk, No, chunks_of, select_text
+from .matcher import Answer, Matcher
+from .qsub import Request
+
+_MOST_TRIES = 40
+
+
+def request_for_nids(have: State, nids: list[int]) -> str:
+    """A select for the whole of each of these Cray nodes."""
+    by_nid = {nid: live for (_, nid), names in have.cray_nodes.items() if (live := have.live(names))}
+    if missing := [nid for nid in nids if nid not in by_nid]:
+        raise ValueError(f"no vnode in service has nids {fold_nids(missing)}")
+    chunks = []
+    for vnodes in ([have.vnodes[name] for name in by_nid[nid]] for nid in nids):
+        values = {"ncpus": str(sum(int(vnode.get(AVAILABLE + "ncpus", 0)) for vnode in vnodes))}
+        values |= {"vntype": items(vnodes[0][VNTYPE])[0]} if VNTYPE in vnodes[0] else {}
+        chunks.append(Chunk(1, values | {"host": vnodes[0][AVAILABLE + "host"]}))
+    return select_text(chunks)
+
+
+def suggest(matcher: Matcher, request: Request, answer: Answer) -> Request | None:
+    """Depth first, so that the smallest change is followed through before a larger one is tried."""
+    seen = {str(request)}
+
+    def search(request: Request, answer: Answer) -> Request | None:
+        for candidate in _repairs(matcher, request, answer):
+            if str(candidate) in seen or len(seen) > _MOST_TRIES:
+                continue
+            seen.add(str(candidate))
+            result = matcher.answer(candidate)
+            if not result.no:
+                return candidate
+            if candidate.queue == request.queue and (found := search(candidate, result)):
+                return found
+        return None
+
+    return search(request, answer)
+
+
+def _repairs(matcher: Matcher, request: Request, answer: Answer) -> Iterator[Request]:
+    no = answer.no
+    assert no
+    plain = _as_select(matcher, request)
+    if plain.resources != request.resources:
+        yield plain
+        return
+    names = sorted(matcher.have.queues, key=lambda name: f"-q {name}." not in str(no))
+    other_queues = (replace(request, queue=name) for name in names if name != request.queue)
+    chunks = chunks_of(request.resources["select"])
+    if no.resource == "queue":
+        yield replace(request, queue="")
+        yield from other_queues
+    if no.resource in request.resources and no.resource != "select":
+        yield from other_queues
+        for value in [*no.instead, None]:
+            yield request.with_resources({no.resource: value})
+    elif no.chunk is not None and no.resource not in ("count", "queue") and no.chunk < len(chunks):
+        for resources in _chunk_repairs(matcher, chunks[no.chunk].resources, no):
+            yield _with_chunk(request, chunks, no.chunk, Chunk(chunks[no.chunk].count, resources))
+        yield from other_queues
+    else:
+        yield request.with_resources({"select": select_text(sorted(chunks, key=lambda chunk: -len(chunk.resources)))})
+        yield from other_queues
+        yield from _smaller(matcher, request, chunks, no)
+
+
+def _with_chunk(request: Request, chunks: list[Chunk], at: int, chunk: Chunk | None) -> Request:
+    return request.with_resources(
+        {"select": select_text([*chunks[:at], *([chunk] if chunk else []), *chunks[at + 1 :]]) or "1"}
+    )
+
+
+def _chunk_repairs(matcher: Matcher, resources: dict[str, str], no: No) -> Iterator[dict[str, str]]:
+    rest = {name: text for name, text in resources.items() if name.lower() != no.resource.lower()}
+    if resources.get("vntype") == "cray_compute_knl" and no.resource == "vntype":
+        yield resources | {"vntype": "cray_compute", "hbmem": "1mb"}
+    if no.resource == "vnode" and "host" not in resources:
+        yield rest | {"host": re.sub(r"(_\d+)_\d$", r"\1", resources.get("vnode", ""))}
+    for value in no.instead:
+        yield (resources if no.resource in resources else rest) | {no.resource: value}
+    yield rest
+
+
+def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], no: No) -> Iterator[Request]:
+    at = (
+        no.chunk
+        if no.chunk is not None and no.chunk < len(chunks)
+        else max(range(len(chunks)), key=lambda at: chunks[at].count)
+    )
+    chunk, kind = chunks[at], matcher.machine.kind(no.resource)
+    if "pack" in request.resources.get("place", ""):
+        yield request.with_resources({"place": None})
+    counts = [int(text) for text in no.instead if no.resource in ("count", "nodect") and text.isdigit()]
+    if no.instead and no.resource in chunk.resources and is_amount(kind):
+        counts.append(int(amount(kind, no.instead[0]) // (amount(kind, chunk.resources[no.resource]) or 1)))
+    for count in [*counts, chunk.count // 2]:
+        if count:
+            yield _with_chunk(request, chunks, at, Chunk(count, chunk.resources))
+    if no.instead and is_amount(kind) and no.resource != "nodect":
+        share = spell_amount(kind, amount(kind, no.instead[0]) // sum(each.count for each in chunks))
+        yield request.with_resources(
+            {"select": select_text([Chunk(each.count, each.resources | {no.resource: share}) for each in chunks])}
+        )
+    for name in reversed(chunk.resources):
+        yield _with_chunk(
+            request,
+            chunks,
+            at,
+            Chunk(chunk.count, {each: text for each, text in chunk.resources.items() if each != name}),
+        )
+    yield request.with_resources({"place": None})
+    yield _with_chunk(request, chunks, at, None)
+
+
+def _as_select(matcher: Matcher, request: Request) -> Request:
+    """What the user meant, as a select with each resource in its right place."""
+    given = {_known_name(matcher, name): text for name, text in request.resources.items()}
+    chunks = [
+        Chunk(chunk.count or 1, {_known_name(matcher, name): text for name, text in chunk.resources.items()})
+        for chunk in chunks_of(given.pop("select", ""))
+    ]
+    if (
+        "nodes" in given
+        and "place" not in given
+        and not any(word in matcher.have.hosts for word in re.split("[:+]", given["nodes"]))
+    ):
+        given["place"] = "scatter"
+    for name in ("exec_vnode", "exec_host", "nodes", "host", "vnode"):
+        if name in given and (name not in ("host", "vnode") or re.search("[:+]", given[name])):
+            template = chunks[0].resources if chunks else {}
+            chunks = [
+                Chunk(chunk.count, template | chunk.resources) for chunk in _named_chunks(matcher, given.pop(name))
+            ]
+    per_host = {name: text for name, text in given.items() if (found := matcher.schema.find(name)) and found.per_host}
+    job_wide = {name: text for name, text in given.items() if name not in per_host}
+    merged = []
+    for chunk in chunks or [Chunk(1, {})]:
+        job_wide |= {
+            name: text
+            for name, text in chunk.resources.items()
+            if (found := matcher.schema.find(name)) and not found.per_host
+        }
+        values = {name: text for name, text in chunk.resources.items() if name not in job_wide}
+        values |= {name: text for name, text in per_host.items() if name not in values}
+        merged.append(Chunk(chunk.count, dict(sorted(values.items(), key=lambda item: item[0] in ("host", "vnode")))))
+    return replace(request, resources={"select": select_text(merged)} | job_wide)
+
+
+def _known_name(matcher: Matcher, name: str) -> str:
+    if found := matcher.schema.find(name):
+        return found.name
+    return (
+        name
+        if name == "exec_host"
+        else next(iter(difflib.get_close_matches(name, list(matcher.have.resources), n=1, cutoff=0.8)), name)
+    )
+
+
+def _named_chunks(matcher: Matcher, text: str) -> list[Chunk]:
+    """Lists like a:ncpus=8+b:ncpus=8 or 2:ppn=4:big, with the vnodes of one host made into one chunk."""
+    have, machine = matcher.have, matcher.machine
+    chunks: list[Chunk] = []
+    for spec in re.sub(r"[()]|#.*|/\d+(\*\d+)?", "", text).split("+"):
+        count = 1
+        values: dict[str, str] = {}
+        for name, equals, value in (word.partition("=") for word in spec.split(":") if word):
+            if equals:
+                values |= (
+                    {"ncpus": value, "mpiprocs": value}
+                    if name == "ppn"
+                    else {"ncpus" if name == "cpp" else name: value}
+                )
+            elif re.fullmatch(r"[0-9]{1,9}", name):
+                count = int(name) or 1
+            else:
+                values |= (
+                    {name: "True"}
+                    if matcher.schema.find(name)
+                    else {"host": machine.host(name) if name in have.vnodes else name}
+                )
+        if chunks and "host" in values and chunks[-1].resources.get("host") == values["host"]:
+            for name, value in chunks.pop().resources.items():
+                both = [value, values.get(name, "0")]
+                values[name] = str(sum(map(int, both))) if all(each.isdecimal() for each in both) else value
+        chunks.append(Chunk(count, values))
+    return chunks

@@ -1,0 +1,239 @@
+"""The variables that describe a complex, without what PBS, ALPS or this collection sets by itself."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..cray import inventory_check, xeon_phi
+from ..hooks.names import PREFIX
+from ..hooks.render import installed_settings
+from ..policies.record import Place, Record
+from ..state import catalog, sched_config
+from ..state.alps import Alps, Node
+from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, Hook, State, Values
+from ..state.sched_config import SchedConfig
+from ..state.schema import Schema
+from ..state.site_values import is_moms_resource, site_sched_values, site_values
+from ..state.values import meaning, same, spell, total, typed
+from ..want.model import Wanted
+from .rules import fold_rules
+
+_STOCK = SchedConfig(
+    b"""round_robin: false\nby_queue: true\nstrict_ordering: false\nnode_sort_key: "sort_priority HIGH"\nsmp_cluster_dist: pack
+provision_policy: aggressive_provision\nfair_share: false\npreemptive_sched: true\ndedicated_prefix: ded\n"""
+)
+# Stock too, but they mean the same when they are left out.
+_ALSO_STOCK = SchedConfig(
+    b"""help_starving_jobs: true\nmax_starve: 24:00:00\nbackfill_prime: false\nprime_exempt_anytime_queues: false
+primetime_prefix: p_\nnonprimetime_prefix: np_\nsort_queues: true\nload_balancing: false\nfairshare_usage_res: cput
+fairshare_entity: euser\nfairshare_decay_time: 24:00:00\nfairshare_decay_factor: 0.5\npreempt_queue_prio: 150
+preempt_prio: "express_queue, normal_jobs"\npreempt_order: SCR\npreempt_sort: min_time_since_start\nlog_filter: 3328\n"""
+)
+_ALWAYS_PLACED = {"ncpus", "mem", "arch", "host", "vnode", "aoe"}
+# What every fresh server has, so that its absence is the site's doing.
+_ALWAYS_FRESH = [
+    "default_queue",
+    "default_chunk.ncpus",
+    "resources_default.ncpus",
+    "node_fail_requeue",
+    "max_array_size",
+    "query_other_jobs",
+    "resv_enable",
+    "log_events",
+    "mail_from",
+]
+_WORKQ = {"queue_type": "Execution", "enabled": "True", "started": "True"}
+
+
+@dataclass
+class Description:
+    """`files` are the hooks' contents, by their paths beside the variables."""
+
+    variables: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class Export:
+    def __init__(self, have: State, alps: Alps | None, files_at: str) -> None:
+        """`files_at` is how the variables reach their own directory."""
+        self.have, self.alps, self.files_at = have, alps, files_at
+        self.schema, self.result = Schema(have), Description()
+        self.policies = Record.installed(have)
+
+    def describe(self) -> Description:
+        have = self.have
+        keeps_builtin = (
+            inventory_check.BUILTIN in have.hooks
+            and have.hooks[inventory_check.BUILTIN].enabled
+            and inventory_check.misjudged_vnodes(Wanted(have))
+        )
+        defaults = xeon_phi.default_settings(have.cray.root)
+        settings = {
+            key: value
+            for key, value in installed_settings(have, xeon_phi.HOOK).items()
+            if value != defaults.get(key, value)
+        }
+        server = self._attributes("server", "", have.server)
+        missing = [key for key in _ALWAYS_FRESH if have.server and key not in have.server]
+        sched = {
+            key: text
+            for key, text in site_sched_values(have).items()
+            if key not in ("scheduling", "scheduler_iteration")
+        }
+        variables: dict[str, Any] = {
+            "extra_attributes": have.extra_attributes,
+            "resources": self._resources(),
+            "vnodes": fold_rules(have, self._vnodes()),
+            "xeon_phi": settings,
+            "queues": self._queues(),
+            "server_attributes": server | dict.fromkeys(missing),
+            "sched_attributes": self._attributes("sched", "", sched),
+            "sched_config": self._sched_config(),
+            "hooks": {name: spec for name, hook in have.hooks.items() if (spec := self._hook(name, hook))},
+            "inventory_check": keeps_builtin and "builtin",
+        }
+        for name, recorded in self.policies.variables.items():
+            variables[name] = recorded | variables.get(name, {})
+        self.result.variables = {f"pbs_{name}": value for name, value in variables.items() if value}
+        self.result.notes += [
+            f"Scheduler {name} is not exported: only the default one is managed"
+            for name in have.scheds
+            if name != "default"
+        ]
+        return self.result
+
+    def _own(self, kind: str, name: str, values: Values) -> Values:
+        """Without what a policy put there, and without what the variables cannot say."""
+        own = {}
+        for key, text in values.items():
+            before, ours = self.policies.entries.get(Place(kind, name, key), (text, None))
+            value = before if text == ours else text
+            if value is None or not self.schema.is_settable(kind, key):
+                continue
+            try:
+                if value.startswith("@") and kind == "vnode" and "." in key:
+                    raise ValueError("it refers to another vnode")
+                spell(self.schema.kind_of(kind, key), value)
+                own[key] = value
+            except ValueError as error:
+                self.result.notes.append(f"{kind} {name} {key} is not exported: {error}")
+        return own
+
+    def _attributes(self, kind: str, name: str, values: Values) -> dict[str, object]:
+        fresh = catalog.fresh_install(kind, self.have.version)
+        own = self._own(kind, name, values)
+        return self.schema.typed(
+            kind,
+            {key: text for key, text in own.items() if not same(self.schema.kind_of(kind, key), text, fresh.get(key))},
+        )
+
+    def _resources(self) -> dict[str, Any]:
+        have, found = self.have, {}
+        placed = have.sched_config.placed(have.version)
+        for name, resource in have.resources.items():
+            if not (resource.builtin or is_moms_resource(name) or name in self.policies.resources):
+                spec: dict[str, Any] = {"type": resource.type} | ({"flag": resource.flag} if resource.flag else {})
+                found[name] = spec | (
+                    {"schedule": name in placed} if placed and (name in placed) != resource.per_host else {}
+                )
+        if placed and "vntype" not in placed and any(VNTYPE in vnode for vnode in have.vnodes.values()):
+            found["vntype"] = {"schedule": False}
+        stock = _ALWAYS_PLACED | {"vntype", "hbmem", "eoe", "netwins"}
+        given = [name for name, resource in have.resources.items() if resource.builtin or is_moms_resource(name)]
+        return found | {name: {"schedule": True} for name in placed if name in given and name not in stock}
+
+    def _vnodes(self) -> dict[str, dict[str, Any]]:
+        have = self.have
+        values = {name: site_values(have.vnodes[name], have) for name in have.live(list(have.vnodes))}
+        for name, own in values.items():
+            vnode = have.vnodes[name]
+            own |= {key: vnode[key] for key in catalog.ONLY_AT_CREATION if key in vnode}
+            if (
+                vnode.get("sharing") != "force_exclhost"
+                and vnode.get("pcpus") not in (None, vnode.get(AVAILABLE + "ncpus"))
+                and len(have.hosts.get(name, ())) == 1
+            ):
+                own |= {key: vnode[key] for key in [AVAILABLE + "ncpus"] if key in vnode}
+        if self.alps:
+            for nid, node in self.alps.nodes.items():
+                self._beside_alps(node, have.live(self.alps.vnodes(have, nid)), values)
+        return {
+            name: {
+                key: typed(self.schema.kind_of("vnode", key), text)
+                for key, text in self._own("vnode", name, own).items()
+            }
+            for name, own in values.items()
+        }
+
+    def _beside_alps(self, node: Node, names: list[str], values: dict[str, Values]) -> None:
+        """Hardware counts as the site's where it is not what ALPS says."""
+        implied: dict[str, list[object]] = {
+            AVAILABLE + "ncpus": [node.cores, node.cpus],
+            AVAILABLE + "mem": [meaning("size", node.mem)],
+            HBMEM: [meaning("size", node.hbmem) or 0],
+        }
+        for key, totals in implied.items():
+            texts = {name: self.have.vnodes[name][key] for name in names if key in self.have.vnodes[name]}
+            held = total(self.schema.kind_of("vnode", key), texts.values())
+            for name, text in texts.items():
+                values[name].pop(key, None)
+                values[name] |= {} if held in totals else {key: text}
+        for name in names:
+            if node.mode and values[name].get(AOE) == node.mode:
+                del values[name][AOE]
+
+    def _queues(self) -> dict[str, Any]:
+        queues: dict[str, Any] = {}
+        for name, values in self.have.queues.items():
+            own = self._own("queue", name, values)
+            if name in self.policies.queues:
+                own = {key: text for key, text in own.items() if key != "queue_type" and _WORKQ.get(key) != text}
+            if own and (name != "workq" or own != _WORKQ):
+                queues[name] = self.schema.typed("queue", own) | dict.fromkeys(
+                    sorted(_WORKQ.keys() - own.keys()) if name == "workq" else ()
+                )
+        return queues | (
+            {"workq": {"state": "absent"}}
+            if self.have.server and self.have.queues and "workq" not in self.have.queues
+            else {}
+        )
+
+    def _sched_config(self) -> dict[str, Any]:
+        config = self.have.sched_config
+        found: dict[str, Any] = {}
+        if not config.data:
+            return found
+        stock = _STOCK.settings | _ALSO_STOCK.settings
+        for key in _STOCK.settings | config.settings:
+            settings = config.settings.get(key, [])
+            before, ours = self.policies.entries.get(Place("sched_config", "", key), (None, None))
+            settings = (
+                sched_config.settings_of(before) if ours and sched_config.lines_of(settings) == ours else settings
+            )
+            is_read = key in catalog.sched_config_keys(self.have.version)
+            if (
+                is_read
+                and key != "resources"
+                and sched_config.meaning(key, settings) != sched_config.meaning(key, stock.get(key, []))
+            ):
+                texts = [str(each) if each.when != "all" or "#" in each.value else each.value for each in settings]
+                found[key] = texts[0] if len(texts) == 1 else texts or None
+        placed = [name for name in config.placed(self.have.version) if name not in self.policies.resources]
+        return found | ({"resources": placed} if placed and _ALWAYS_PLACED - set(placed) else {})
+
+    def _hook(self, name: str, hook: Hook) -> dict[str, Any]:
+        if name.startswith(PREFIX) or (name == inventory_check.BUILTIN and inventory_check.HOOK in self.have.hooks):
+            return {}
+        if hook.builtin:
+            on_by_default = self.have.is_cray and name == (
+                inventory_check.BUILTIN if self.have.version.knows_xeon_phi else "PBS_translate_mpp"
+            )
+            return {} if hook.enabled == on_by_default else {"enabled": hook.enabled}
+        if name == "pbs_cgroups" and not hook.enabled:
+            return {}
+        spec = self._attributes("hook", name, hook.attributes)
+        for key, suffix, content in (("src", "py", hook.body), ("config_src", "config", hook.config)):
+            if content or key == "src":
+                self.result.files[f"hooks/{name}.{suffix}"] = content
+                spec[key] = f"{self.files_at}hooks/{name}.{suffix}"
+        return spec

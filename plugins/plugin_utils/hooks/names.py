@@ -1,0 +1,8 @@
+"""The names of the hooks that more than one part of the collection must know."""
+
+PREFIX = "hpcops_"
+BULK_HOOK = PREFIX + "bulk"
+GUARD_HOOK = PREFIX + "restart_guard"
+POLICIES_HOOK = PREFIX + "policies"
+PROVISION_HOOK = PREFIX + "xeon_phi_provision"
+SUBMISSION_HOOK = PREFIX + "submission"

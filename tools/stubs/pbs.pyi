@@ -1,0 +1,34 @@
+"""The part of PBS's `pbs` module that the hooks use."""
+
+from typing import Any
+
+QUEUEJOB: int
+RESVSUB: int
+MODIFYJOB: int
+RUNJOB: int
+PERIODIC: int
+EXECJOB_BEGIN: int
+EXECHOST_PERIODIC: int
+JOB_STATE_QUEUED: int
+LOG_DEBUG: int
+LOG_WARNING: int
+LOG_ERROR: int
+MGR_CMD_DELETE: int
+MGR_OBJ_HOOK: int
+MGR_OBJ_HOST: int
+MGR_OBJ_NODE: int
+MGR_OBJ_QUEUE: int
+ND_DOWN: int
+ND_FREE: int
+ND_OFFLINE: int
+ND_PROV: int
+ND_STALE: int
+ND_STATE_UNKNOWN: int
+
+def event() -> Any: ...
+def server() -> Any: ...
+def vnode(name: str) -> Any: ...
+def size(text: str) -> Any: ...
+def logmsg(level: int, message: str) -> None: ...
+def get_local_nodename() -> str: ...
+def get_pbs_conf() -> dict[str, str]: ...
