@@ -18,7 +18,7 @@ ASSIGNMENT = f'resources_available.aoe = "{",".join(MODES)}", provision_enable =
 BARE_HOOK = f"""import os, pbs
 event = pbs.event()
 if os.path.exists("MARKER"):
-    event.reject("done")
+    os._exit(0)
 open("MARKER", "w").close()
 for name in event.vnode_list.keys():
     if name.startswith("cray1_"):

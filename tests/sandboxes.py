@@ -32,6 +32,7 @@ class Sandbox:
         spec |= {"legacy_vntype": "mom", "xeon_phi_suffix": True, "reboot_seconds": 0, "vnodes_per_host": 0}
         create(str(root), spec | given)
         self.home = self.root / "pbs_home"
+        self.conf = {"PBS_HOME": str(self.home), "PBS_EXEC": str(self.root)}
         self.sched_config = self.home / "sched_priv" / "sched_config"
 
     @classmethod

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"([0-9]+)")
 def _size(text: str) -> int:
     spans = [_SPAN.fullmatch(span.strip()) for span in text.split(",")]
     if not all(spans):
-        raise ValueError(f"{text[:80]!r} is no range like 8-11,20")
+        raise ValueError(f"{text[:80]!r} is not a range like 8-11,20")
     return sum(abs(int(span[2] or span[1]) - int(span[1])) + 1 for span in spans if span)
 
 
@@ -29,7 +29,7 @@ def _numbers(text: str) -> RangeSet:
     try:
         return RangeSet(text)
     except RangeSetException:
-        raise ValueError(f"{text[:80]!r} is no range like 8-11,20") from None
+        raise ValueError(f"{text[:80]!r} is not a range like 8-11,20") from None
 
 
 def _refuse_beyond_limit(size: int, text: str) -> None:

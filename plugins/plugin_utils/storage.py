@@ -15,7 +15,7 @@ def read_record(data: bytes, source: object) -> dict[str, Any]:
     with blame(str(source)):
         record = json.loads(data)
         if not isinstance(record, dict) or not isinstance(record.get("format"), int):
-            raise ValueError("it is no record of this collection")
+            raise ValueError("it is not a record of this collection")
         if record["format"] > FORMAT:
             raise ValueError(f"it has format {record['format']}, from a newer version of this collection")
     return record

@@ -73,7 +73,7 @@ def test_fabrics(box, pbs):
 
 def test_a_failed_stop_takes_the_whole_host_offline(box, pbs, python):
     pbs.converge(job_switches={"pubnet": {"start": "true", "stop": "false"}})
-    given = {"job": {"Resource_List.pubnet": True, "euser": "root"}, "conf": {"PBS_HOME": str(box.home)}, "host": "n1"}
+    given = {"job": {"Resource_List.pubnet": True, "euser": "root"}, "conf": box.conf, "host": "n1"}
     given |= {"vnodes": box.for_hooks(), "job_vnodes": ["n1[0]"]}
     for event in ("execjob_begin", "execjob_end"):
         outcome = run_hook(python, installed(box, "hpcops_job_switches"), event={"type": event}, **given)

@@ -118,3 +118,16 @@ def test_a_configuration_that_is_not_valid_json(box, pbs, given):
     with pytest.raises(PbsError, match=r"pbs_hooks\.h: the configuration is not valid JSON: .*line 1") as failure:
         pbs("pbs_hook", name="h", content="pass", **given)
     assert "hunter2" not in str(failure.value) and not box.log("requests")
+
+
+def test_one_style_of_limit_must_do_for_the_whole_complex(box, pbs):
+    pbs.converge(server_attributes={"max_user_run": 4})
+    requests = box.log("requests")
+    new_style = {"queues": {"q": {"queued_jobs_threshold": "[u:PBS_GENERIC=9]"}}}
+    with pytest.raises(PbsError, match="queued_jobs_threshold cannot be set while the server has max_user_run"):
+        pbs.site(**new_style)
+    assert box.log("requests") == requests
+    run = pbs.converge(server_attributes={"max_user_run": None}, **new_style)["run"]
+    assert "max_user_run" not in box.qmgr("print server")
+    pbs("pbs_undo", run=run)
+    assert "set server max_user_run = 4" in box.qmgr("print server")

@@ -15,7 +15,7 @@ def happen(box, pbs, python):
 
     def run(kind, job_id="1.sdb", user="root", **resources):
         job = {f"Resource_List.{name}": value for name, value in resources.items()} | {"euser": user}
-        given = {"job": job, "job_id": job_id, "vnodes": {"login1": {}}, "conf": {"PBS_HOME": str(box.home)}}
+        given = {"job": job, "job_id": job_id, "vnodes": {"login1": {}}, "conf": box.conf}
         return run_hook(python, installed(box, "hpcops_job_switches"), event={"type": kind, "job_list": {}}, **given)
 
     return run

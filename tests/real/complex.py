@@ -152,7 +152,7 @@ class Real(Local):
         deadline = time.monotonic() + seconds
         while (after := self.configuration()) != before and time.monotonic() < deadline:
             time.sleep(1)
-        assert after == before
+        assert after == before, f"lost {sorted(before - after)}, gained {sorted(after - before)}"
 
     @cached_property
     def release(self):

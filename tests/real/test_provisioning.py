@@ -57,7 +57,8 @@ def test_a_node_that_failed_stays_out_until_it_is_returned(pbs, restarts):
     if restarts:
         pbs.restart_server()
         assert pbs.run_job("-l select=1:host=cray1_41") == []
-        pbs.until(lambda: "failed provisioning" in pbs.having("comment").get("cray1_41", ""))
+        # Before 22 PBS keeps the state by itself, and no hook of ours brings the comment back.
+        pbs.until(lambda: pbs.major < 22 or "failed provisioning" in pbs.having("comment").get("cray1_41", ""))
         pbs.end_jobs()
     pbs("pbs_vnode", nids="41", attributes={"state": "free"})
     for host in ("cray1_8", "cray1_41"):

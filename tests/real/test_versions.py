@@ -16,6 +16,7 @@ LEFT_OUT = (
     "sched_",
     "max_run",
     "max_queued",
+    "queued_jobs",
 )
 
 
@@ -90,7 +91,7 @@ def test_a_host_with_several_vnodes(pbs, two_more_vnodes):
     assert sorted(pbs.having("Priority")) == two_more_vnodes and pbs.having("scratch") == {"login1": "10gb"}
     assert not pbs.run_job("-l select=1:ncpus=1:scratch=11gb")
     with pytest.raises(PbsError, match="have their own ncpus"):
-        pbs("pbs_vnode", names="login1", resources={"ncpus": 2})
+        pbs("pbs_vnode", names="login1", resources={"ncpus": 5})
     pbs.qsub("-l pubnet=true -l select=1:ncpus=1:vnode=login1[1]", seconds=1)
     pbs.until(lambda: sorted(offline()) == two_more_vnodes)
     pbs("pbs_vnode", names="login1", attributes={"state": "free", "comment": None})

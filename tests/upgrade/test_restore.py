@@ -85,7 +85,7 @@ def test_formats(box, pbs):
     about.write_text('{"format": 2}')
     with pytest.raises(PbsError, match="format 2, from a newer version"):
         pbs("pbs_restore", src="saved")
-    with pytest.raises(PbsError, match="not empty and is no snapshot"):
+    with pytest.raises(PbsError, match="not empty and is not a snapshot"):
         pbs("pbs_snapshot", dest="bin")
 
 

@@ -147,11 +147,11 @@ def test_the_sandbox_answers_as_pbs_does(box, version):
         assert box.call("qmgr", "-c", f'set {TARGETS[row["kind"]]} {row["name"]} = "{row["value"]}"').returncode, row
 
 
-@pytest.mark.parametrize("style", ["OLD_LIMITS", "NEW_LIMITS"])
+@pytest.mark.parametrize("style", ["OLD_LIMITS", "ENTITY_LIMITS"])
 def test_what_pbs_takes_is_set_exported_and_restored(box, pbs, tmp_path, version, style):
     """PBS cannot mix the two styles of limit."""
     catalog = product("state.catalog")
-    left_out = APART | ((catalog.OLD_LIMITS | catalog.NEW_LIMITS) - getattr(catalog, style))
+    left_out = APART | ((catalog.OLD_LIMITS | catalog.ENTITY_LIMITS) - getattr(catalog, style))
     rows = [
         row for row in answers(version, *TARGETS) if not row["rc"] and row["name"].partition(".")[0] not in left_out
     ]

@@ -22,7 +22,7 @@ if [ -n "$resource" ]; then
     status=$?
 fi
 printed=$(qmgr -c 'print server') || exit
-{{ printf '%s\\n' "$printed" | sed -n 's/{_LIMIT_LINE}/\\1 -= "[u:hpcops_nobody]"/p'; echo 'list server pbs_version'; }} | qmgr >/dev/null || exit
+{{ printf '%s\\n' "$printed" | sed -n 's/{_LIMIT_LINE}/\\1 -= "[u:hpcops_nobody]"/p'; echo 'list server'; }} | qmgr >/dev/null || exit
 [ -z "$spare_key" ] || qmgr -c "unset node @default $spare_key" || exit
 rm -f "$marker"
 exit $status

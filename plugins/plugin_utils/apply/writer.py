@@ -76,7 +76,7 @@ class Writer:
             )
         calls = [script.qalter(number, arguments) for number, arguments in enumerate(qalter_arguments(changes))]
         problems = [reply.problem for reply in self.server.run(*calls).values() if reply.status] if calls else []
-        # A job that has meanwhile begun or ended is no failure.
+        # A job that has meanwhile begun or ended is not a failure.
         if problems and (left := list(pending())):
             raise PbsError(f"Jobs {some(left)} could not be altered; alter or delete them. {problems[0][:500]}")
 

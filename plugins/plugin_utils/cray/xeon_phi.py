@@ -162,7 +162,7 @@ def _checked_modes(given: object) -> list[str] | str:
             return "all"
         for mode in modes:
             if mode not in MODES:
-                raise ValueError(f"{mode!r} is no Xeon Phi mode like quad_100 or snc4_0{did_you_mean(mode, MODES)}")
+                raise ValueError(f"{mode!r} is not a Xeon Phi mode like quad_100 or snc4_0{did_you_mean(mode, MODES)}")
     return modes
 
 

@@ -1,7 +1,7 @@
 """The one planner: a pure function from what is wanted to ordered steps. It raises PbsError for what PBS would refuse."""
 
 from ..want.model import Wanted
-from . import hooks, jobs, queues, resources, sched_files, vnodes
+from . import hooks, jobs, limits, queues, resources, sched_files, vnodes
 from .attributes import plan_attributes
 from .model import Plan
 
@@ -27,11 +27,12 @@ def _ordinary_plan(wanted: Wanted) -> Plan:
     hooks.plan_journal(plan, wanted)
     wiped = resources.plan_definitions(plan, wanted)
     sched_files.plan_files(plan, wanted)
-    queues.plan_definitions(plan, wanted, wiped)
+    rest = limits.plan_change_of_style(plan, wanted)
+    queues.plan_definitions(plan, rest, wiped)
     hooks.plan_hooks(plan, wanted)
     vnodes.plan_vnodes(plan, wanted, wiped)
     queues.plan_opening(plan, wanted)
-    plan_attributes(plan, wanted, "server", "", have.server, wanted.server, wiped)
+    plan_attributes(plan, wanted, "server", "", have.server, rest.server, wiped)
     plan_attributes(plan, wanted, "sched", "", have.sched, wanted.sched, wiped)
     for name, changes in wanted.other_scheds.items():
         plan_attributes(plan, wanted, "sched", name, have.scheds[name], changes)

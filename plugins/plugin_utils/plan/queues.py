@@ -13,7 +13,7 @@ def check(wanted: Wanted) -> None:
     for name, changes in wanted.queues.items():
         values = wanted.queue(name)
         changed = differing(wanted, "queue", wanted.have.queues.get(name, {}), changes)
-        _check_limits_and_grouping(wanted, f"pbs_queues.{name}", values, changed)
+        _check_grouping(wanted, f"pbs_queues.{name}", changed)
         routes = values.get("queue_type") == "Route"
         present = _attributes(values) if "queue_type" in changed else _attributes(changed)
         if misplaced := present & (catalog.EXECUTION_ONLY if routes else catalog.ROUTE_ONLY):
@@ -26,7 +26,7 @@ def check(wanted: Wanted) -> None:
             if "@" not in destination and destination not in wanted.queue_names():
                 raise PbsError(f"pbs_queues.{name}.route_destinations: there is no queue {destination}")
     changed = differing(wanted, "server", wanted.have.server, wanted.server)
-    _check_limits_and_grouping(wanted, "pbs_server_attributes", wanted.server_values(), changed)
+    _check_grouping(wanted, "pbs_server_attributes", changed)
     if changed.get("default_queue") and changed["default_queue"] not in wanted.queue_names():
         raise PbsError(f"pbs_server_attributes.default_queue: there is no queue {changed['default_queue']}")
 
@@ -35,14 +35,11 @@ def _attributes(values: Changes | Values) -> set[str]:
     return {key.partition(".")[0] for key, text in values.items() if text is not None}
 
 
-def _check_limits_and_grouping(wanted: Wanted, source: str, values: Values, changed: Changes) -> None:
-    old, new = _attributes(values) & catalog.OLD_LIMITS, _attributes(values) & catalog.NEW_LIMITS
-    if old and new and _attributes(changed) & (old | new):
-        raise PbsError(f"{source}: PBS cannot mix the old style of limit, {min(old)}, with the new, {min(new)}")
+def _check_grouping(wanted: Wanted, source: str, changed: Changes) -> None:
     for name in items(changed.get("node_group_key")):
         resource = wanted.schema.find(name)
         if not resource or not resource.type.startswith("string"):
-            raise PbsError(f"{source}.node_group_key: {name} is no resource of type string or string_array")
+            raise PbsError(f"{source}.node_group_key: {name} is not a resource of type string or string_array")
 
 
 def _opens(key: str, text: str | None) -> bool:

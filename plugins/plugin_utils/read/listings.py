@@ -49,7 +49,7 @@ def parse_vnodes(data: bytes) -> dict[str, Values]:
             continue
         if heading:
             if heading in vnodes or not _VNODE_NAME.fullmatch(heading):
-                raise ValueError(f"the line {heading[:80]!r} is no new vnode's name")
+                raise ValueError(f"the line {heading[:80]!r} is not a new vnode's name")
             if len(vnodes) == MOST_VNODES:
                 raise ValueError(f"it has more than the limit of {MOST_VNODES:,} vnodes")
             values = vnodes[heading] = {}

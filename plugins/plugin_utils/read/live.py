@@ -111,7 +111,7 @@ class Server:
         return replies
 
     def read_printed(self, commands: dict[str, str]) -> dict[str, bytes]:
-        """What qmgr prints, by the given paths. An object that has gone meanwhile is no failure."""
+        """What qmgr prints, by the given paths. An object that has gone meanwhile is not a failure."""
         replies = self.run(*(_pbs(path, f"qmgr -c {shlex.quote(command)}") for path, command in commands.items()))
         return {path: reply.output for path, reply in replies.items()}
 

@@ -46,7 +46,7 @@ _MEMBER = re.compile(
 def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, **about: object) -> None:
     """The directory appears whole or not at all, and replaces nothing but a snapshot of ours."""
     if target.exists() and not (target / layout.ABOUT).exists() and any(target.iterdir()):
-        raise PbsError(f"{target} is not empty and is no snapshot of this collection; name another directory.")
+        raise PbsError(f"{target} is not empty and is not a snapshot of this collection; name another directory.")
     target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
         staged = Path(scratch, "new")
@@ -122,7 +122,7 @@ class Snapshot:
         }
         if not files:
             raise PbsError(
-                f"{self.path} is no snapshot: it has none of {layout.SERVER}, {layout.PRINTED} and {layout.VNODES}."
+                f"{self.path} is not a snapshot: it has none of {layout.SERVER}, {layout.PRINTED} and {layout.VNODES}."
             )
         if layout.ABOUT in files:
             read_record(files[layout.ABOUT], self.path / layout.ABOUT)

@@ -49,7 +49,7 @@ class Source(ABC):
                 self.cray.capabilities[need.tools] = self._read_capabilities(need.tools, need.running_modes)
 
     def known_alps(self, state: State, inventory: bool = False) -> Alps | None:
-        """None on a cluster that is no Cray, and for a snapshot without ALPS's replies."""
+        """None on a cluster that is not a Cray, and for a snapshot without ALPS's replies."""
         cray = self.cray
         if state.is_cray and (not cray.alps or (inventory and not cray.is_inventory_asked)):
             cray.alps, cray.is_inventory_asked = self._read_alps(inventory), inventory
@@ -58,7 +58,7 @@ class Source(ABC):
         return cray.alps
 
     def alps(self, state: State, inventory: bool = False) -> Alps | None:
-        """None only on a cluster that is no Cray."""
+        """None only on a cluster that is not a Cray."""
         alps = self.known_alps(state, inventory)
         if state.is_cray and not alps:
             raise PbsError(

@@ -121,7 +121,7 @@ class State:
             raise NeedsWorkload
 
     def require_alps(self, inventory: bool = False) -> "Alps | None":
-        """None on a cluster that is no Cray."""
+        """None on a cluster that is not a Cray."""
         if not self.is_cray:
             return None
         if not self.cray.alps or (inventory and not self.cray.is_inventory_asked):

@@ -110,7 +110,7 @@ def _normal(kind: str, text: str) -> str | None:
 def _limit(kind: str, entry: str) -> str:
     found = _LIMIT.fullmatch(entry)
     if not found:
-        raise ValueError(f'{entry!r} is no limit; write it in quotes, like "[u:PBS_GENERIC=4]"')
+        raise ValueError(f'{entry!r} is not a limit; write it in quotes, like "[u:PBS_GENERIC=4]"')
     return f"[{found[1]}:{found[2]}={spell(kind, found[3])}]"
 
 

@@ -29,7 +29,7 @@ def changed_selections(have: State, alps: Alps) -> Iterator[str]:
     if gained := set(have.live(list(xeon_phi))) - legacy:
         yield f"vntype={LEGACY_VNTYPE} would also reach {fold_names(gained)}"
     if lost := legacy - xeon_phi:
-        yield f"vntype={LEGACY_VNTYPE} would no longer reach {fold_names(lost)}, which are no Xeon Phi nodes"
+        yield f"vntype={LEGACY_VNTYPE} would no longer reach {fold_names(lost)}, which are not Xeon Phi nodes"
     for vntype, names in holders.items():
         if not is_fenced and names & xeon_phi and (names - xeon_phi or vntype == "cray_compute"):
             yield f"vntype={vntype} would no longer reach {fold_names(names & xeon_phi)}"

@@ -41,7 +41,7 @@ def check_name(source: str, name: str, longest: int, pattern: re.Pattern[str] = 
 def choice(source: str, value: object, choices: tuple[str, ...]) -> str:
     """The first choice is the default."""
     if value is not None and value not in choices:
-        raise PbsError(f"{source}: {value!r} is none of {', '.join(choices)}")
+        raise PbsError(f"{source}: {value!r} is not one of {', '.join(choices)}")
     return choices[0] if value is None else str(value)
 
 
@@ -89,7 +89,7 @@ def checked_value(wanted: Wanted, kind: str, source: str, key: str, value: objec
         if resource in wanted.resources and wanted.resources[resource].absent:
             raise ValueError(f"{wanted.resources[resource].source} deletes this resource")
         if attribute == "default_chunk" and not wanted.schema.resource(resource).per_host:
-            raise ValueError(f"{resource} is no host resource (flag h), so a chunk cannot ask for it")
+            raise ValueError(f"{resource} is not a host resource (flag h), so a chunk cannot ask for it")
         if key.startswith(AVAILABLE) and text.startswith("@"):
             raise ValueError("PBS would take a value that begins with @ for a reference to another vnode")
         catalog.check_value(kind, key, text, wanted.have.version)

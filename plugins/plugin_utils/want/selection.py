@@ -80,7 +80,7 @@ def _by_names(have: State, value: object, hosts_too: bool) -> list[str]:
 
 def _by_nids(wanted: Wanted, source: str, nids: list[int], alps: Alps | None) -> list[str]:
     if not alps:
-        raise ValueError("this complex is no Cray, so it has no nids")
+        raise ValueError("this complex is not a Cray, so it has no nids")
     if unknown := [nid for nid in nids if nid not in alps.nodes]:
         raise ValueError(f"ALPS does not know nids {fold_nids(unknown)[:300]}")
     names: list[str] = []
@@ -116,7 +116,7 @@ def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object]) -
     if alps:
         for node, nids in alps.groups.items():
             verdicts |= dict.fromkeys((name for nid in nids for name in alps.vnodes(wanted.have, nid)), matches(node))
-    # A login node or a plain host is no Xeon Phi either; of a stale vnode without its nid nothing is known.
+    # A login node or a plain host is not a Xeon Phi either; of a stale vnode without its nid nothing is known.
     others = set(wanted.have.live(names)) if key == "xeon_phi" and "False" in texts else set()
     return [name for name in names if verdicts.get(name, name in others)]
 

@@ -25,7 +25,7 @@ argument_specs:
         type: raw
         default: ""
       sandbox_hosts:
-        description: Host names or ranges of a cluster that is no Cray.
+        description: Host names or ranges of a cluster that is not a Cray.
         type: raw
         default: []
       sandbox_vnodes_per_host:

@@ -6,6 +6,7 @@ import signal
 import pbs
 
 from ...hooks.hook_code.command import run
+from ...hooks.hook_code.pbs_commands import listed_vnodes
 
 
 def nids_up_in_alps(apstat):
@@ -16,15 +17,15 @@ def nids_up_in_alps(apstat):
 def survey():
     """The login vnodes in service, the nids in service and the nids offline, for each Cray."""
     crays = {}  # type: dict[str, tuple[list[str], set[int], set[int]]]
-    for vnode in pbs.server().vnodes():
-        resources = vnode.resources_available
-        if not resources["PBScrayhost"] or vnode.state & (pbs.ND_DOWN | pbs.ND_STALE | pbs.ND_STATE_UNKNOWN):
+    for name, vnode in listed_vnodes():
+        states = set(vnode["state"].split(","))
+        if "PBScrayhost" not in vnode or states & set(["down", "Stale", "state-unknown"]):
             continue
-        logins, serving, offline = crays.setdefault(str(resources["PBScrayhost"]), ([], set(), set()))
-        if str(resources["PBScraynid"]).isdigit() and "cray_login" not in str(resources["vntype"]):
-            (offline if vnode.state & pbs.ND_OFFLINE else serving).add(int(str(resources["PBScraynid"])))
-        elif not vnode.state & pbs.ND_OFFLINE:
-            logins.append(vnode.name.split(".")[0])
+        logins, serving, offline = crays.setdefault(vnode["PBScrayhost"], ([], set(), set()))
+        if vnode.get("PBScraynid", "").isdigit() and "cray_login" not in vnode.get("vntype", ""):
+            (offline if "offline" in states else serving).add(int(vnode["PBScraynid"]))
+        elif "offline" not in states:
+            logins.append(name.split(".")[0])
     return crays.values()
 
 

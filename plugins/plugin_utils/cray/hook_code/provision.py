@@ -29,7 +29,7 @@ class Provisioning(object):
     def boot_into(self, aoe):
         numa, _, percent = aoe.partition("_")
         if numa not in NUMA or percent not in MCDRAM:
-            raise Failure("aoe %r is no Xeon Phi mode" % aoe)
+            raise Failure("aoe %r is not a Xeon Phi mode" % aoe)
         self.nid = self.find_nid()
         self.check_supports("numa", [numa])
         self.check_supports("mcdram", [percent, MCDRAM[percent]])
@@ -65,7 +65,7 @@ class Provisioning(object):
     def check_supports(self, subject, words):
         rows = self.own_rows(self.capmc("get_%s_capabilities" % subject))
         if not rows:
-            raise Failure("the node is no Xeon Phi")
+            raise Failure("the node is not a Xeon Phi")
         if not set(words) & set(str(rows[0].get(subject + "_cfg")).split(",")):
             raise Failure("the node does not support %s" % words[-1])
 
@@ -119,7 +119,7 @@ class Provisioning(object):
         if text in ("", "-1"):
             return False
         if not re.match(r"\d+(-\d+)?(,\d+(-\d+)?)*$", text):
-            raise Failure("its output is no list of nids: %r" % text[:200])
+            raise Failure("its output is not a list of nids: %r" % text[:200])
         return any(int(span.split("-")[0]) <= self.nid <= int(span.split("-")[-1]) for span in text.split(","))
 
     def state(self):

@@ -1,4 +1,4 @@
-"""PBS's own commands and files, for hooks on the server's host."""
+"""PBS's own commands and files, for hooks."""
 
 import os
 
@@ -13,3 +13,19 @@ def in_pbs_home(*parts):
 
 def run_pbs(command, *arguments):
     return run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command)] + list(arguments), 60)
+
+
+def listed_vnodes():
+    # type: () -> list[tuple[str, dict[str, str]]]
+    """Each vnode's name, with its state and its resources, for a MoM's hook.
+
+    pbs.server().vnodes() raises there while the MoM has not yet heard of a new resource, and the hook can then set nothing.
+    """
+    vnodes = []  # type: list[tuple[str, dict[str, str]]]
+    for line in run_pbs("qmgr", "-c", "list node @default state,resources_available").splitlines():
+        key, separator, value = line.strip().partition(" = ")
+        if line.startswith("Node "):
+            vnodes.append((line.split()[1], {"state": ""}))
+        elif separator and vnodes:
+            vnodes[-1][1][key.replace("resources_available.", "")] = value
+    return vnodes

@@ -104,6 +104,7 @@ EXECUTION_ONLY = {word.partition(":")[0] for word in _LIMITS.split()} | set(
     reserved_expedite reserved_sync partition""".split()
 )
 OLD_LIMITS = {"max_running", "max_user_run", "max_group_run", "max_user_res", "max_group_res", "max_queuable"}
+OLD_LIMITS |= {f"{name}_soft" for name in OLD_LIMITS if name.startswith(("max_user", "max_group"))}
 
 
 def _pairs(text: str) -> dict[str, str]:

@@ -47,7 +47,7 @@ def create(root: str, spec: dict[str, Any]) -> bool:
         os.path.exists(os.path.join(root, part))
         for part in ("bin", "lib", "opt", "pbs_home", "pbs.conf", "inventory.yml")
     ):
-        raise ValueError(f"{root} is no sandbox, and one would overwrite files in it")
+        raise ValueError(f"{root} is not a sandbox, and one would overwrite files in it")
     os.makedirs(os.path.join(root, "state"))
     os.chmod(os.path.join(root, "state"), 0o700)
     store = Store(root)

@@ -9,6 +9,7 @@ import time
 import pbs
 
 from ....hooks.hook_code.command import Failure, run
+from ....hooks.hook_code.pbs_commands import listed_vnodes
 from ....hooks.hook_code.resource_values import FAILED_STOP, value_of
 from .permission import is_switched_on, switch_problem
 from .relay import relayed_text, unpacked
@@ -55,9 +56,8 @@ def vnodes_of_this_host(event):
     names = [name for name in event.vnode_list.keys() if name.startswith(local + "[")]
     try:
         # After a server restart, a stale Cray vnode shows its MoM's host.
-        live = [vnode for vnode in pbs.server().vnodes() if not vnode.state & pbs.ND_STALE]
-        hosts = dict((vnode.name, str(vnode.resources_available["host"])) for vnode in live)
-    except Exception as failure:
+        hosts = dict((name, vnode.get("host")) for name, vnode in listed_vnodes() if "Stale" not in vnode["state"])
+    except Failure as failure:
         pbs.logmsg(pbs.LOG_ERROR, "cannot ask the server for this host's vnodes: %s" % failure)
         return [local] + names
     host = hosts.get(local, local.partition(".")[0])

@@ -141,10 +141,24 @@ def _queue(store: Store, command: Command, name: str) -> None:
         raise Refused(15026, f"Warning: type of queue {name} incompatible with attribute {min(misplaced)}")
     if changes.get("enabled") == "True" and (not kind or (kind == "Route" and "route_destinations" not in values)):
         raise Refused(15030)
-    if attributes & catalog.OLD_LIMITS and attributes & {"max_run", "max_run_res", "max_queued"}:
-        raise Refused(15141)
+    _refuse_mixed_limits(store, changes, values)
     queues[name] = values
     _note_saved(store, name, changes)
+
+
+def _refuse_mixed_limits(store: Store, changes: dict[str, str], own: dict[str, str]) -> None:
+    """One style must do for the server and all queues."""
+    kinds = catalog.ATTRIBUTES["queue"]
+    given = {key.partition(".")[0] for key, text in changes.items() if text}
+    in_queues = {key.partition(".")[0] for values in (own, *store.server["queues"].values()) for key in values}
+    held = in_queues | {key.partition(".")[0] for key in store.server["attributes"]}
+    has_new = any(name.startswith("max_run_") or name == "max_run" for name in held) or in_queues & {
+        "max_queued",
+        "queued_jobs_threshold",
+    }
+    sets_new = any(kinds.get(name, "").startswith("limit") for name in given)
+    if (given & catalog.OLD_LIMITS and has_new) or (sets_new and held & catalog.OLD_LIMITS):
+        raise Refused(15141)
 
 
 def _note_saved(store: Store, owner: str, changes: dict[str, str]) -> None:
@@ -167,6 +181,7 @@ def _server(store: Store, items: Items) -> None:
     for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", changes.get("job_sort_formula", "")):
         if not store.resource(word) and word not in _FORMULA_WORDS:
             raise Refused(15124)
+    _refuse_mixed_limits(store, changes, {})
     if nodes := changes.get("resources_default.nodes"):
         changes["resources_default.nodect"] = nodes.partition(":")[0]
     changes |= {key: text for key, text in catalog.server_fallbacks(store.major).items() if changes.get(key) == ""}

@@ -25,7 +25,7 @@ def show(store: Store, command: Command, name: str) -> int:
         wanted = {key.lower() for key, _, _ in command.items}
         sys.stdout.write(_heading("resource") if kind == "resource" and not name and found else "")
         for title, rows in found.items():
-            shown = [row for row in rows if not wanted or row[0].lower() in wanted]
+            shown = [row for row in rows if not wanted or wanted & {row[0].lower(), row[0].partition(".")[0]}]
             print(f"{_TITLES[kind]} {title}\n" + "".join(_listed(store, key, value) for key, value in shown))
         return 0
     if kind == "pbshook" or (kind == "node" and not store.server.get("extra_attributes")):
