@@ -104,8 +104,8 @@ def _fence(have: State, alps: Alps) -> Iterator[Finding]:
     elif plain.vnodes and not reached and not fence:
         asking = matcher.answer(Request(resources={"select": "1:hbmem=1mb"}))
         if (
-            asking.no
-            and asking.no.resource not in ("queue", "aoe")
+            asking.obstacle
+            and asking.obstacle.resource not in ("queue", "aoe")
             and any(HBMEM in have.vnodes[name] for name in xeon_phi)
         ):
             consequence = "A job that asks for Xeon Phi by hbmem or aoe alone never runs"

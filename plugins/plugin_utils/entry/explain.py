@@ -42,7 +42,9 @@ def pbs_request_info(context: Context) -> dict[str, Any]:
         }
         request = Request(request.queue, kept | {"select": select})
     answer = matcher.answer(request)
-    suggestion = advice.suggest(matcher, request, answer) if answer.no else request if options.get("nids") else None
+    suggestion = (
+        advice.suggest(matcher, request, answer) if answer.obstacle else request if options.get("nids") else None
+    )
     return _result(matcher, answer, str(suggestion or ""))
 
 
@@ -52,7 +54,7 @@ def _result(matcher: Matcher, answer: Answer, suggestion: str) -> dict[str, Any]
         {"select": str(chunk), "count": chunk.count, "vnodes": vnodes, "reboot": reboots}
         for chunk, vnodes, reboots in zip(job.chunks if job else [], answer.vnodes, answer.reboots, strict=False)
     ]
-    reason = str(answer.no) if answer.no else f"It runs in queue {job and job.queue} on an idle machine."
+    reason = str(answer.obstacle) if answer.obstacle else f"It runs in queue {job and job.queue} on an idle machine."
     warnings, not_modelled = matcher.warnings(job) if job else [], matcher.not_modelled(job)
     summary = [f"{answer.verdict}: {reason}"]
     for chunk, vnodes, reboots in zip(chunks, answer.vnodes, answer.reboots, strict=True):

@@ -23,10 +23,11 @@ def pbs_export(context: Context) -> dict[str, Any]:
         raise PbsError(
             f"{', '.join(edited)} would be overwritten. Name another pbs_export_dest, or set pbs_export_force."
         )
-    for path, data in changed.items() if not context.check else ():
-        write_private(path, data)
-        if path.suffix == ".config":
-            keep_out_of_git(path.parent, "*.config")
+    if not context.check:
+        for path, data in changed.items():
+            write_private(path, data)
+            if path.suffix == ".config":
+                keep_out_of_git(path.parent, "*.config")
     return {"changed": bool(changed), "path": str(target), "notes": description.notes}
 
 

@@ -67,7 +67,8 @@ class Admission:
         try:
             policies.apply(seen, True, request.resources)
         except RefusedByPolicy as refusal:
-            raise Refused(f"The site's policy refuses it: {refusal}.", "queue") from None
+            instead = [refusal.better_queue] if refusal.better_queue else []
+            raise Refused(f"The site's policy refuses it: {refusal}.", "queue", instead=instead) from None
         if loose.needs_select(policies.settings, seen):
             loose.give_select(policies.settings, seen, policies.route_of(seen, request.resources).defaults)
         return replace(request, queue=seen.queue).with_resources(seen.changes)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..ranges import fold_nids
 from ..state.model import AVAILABLE, VNTYPE, State, items
 from ..state.values import amount, is_amount, spell_amount
-from .job import Chunk, No, chunks_of, select_text
+from .job import Chunk, Obstacle, chunks_of, select_text
 from .matcher import Answer, Matcher
 from .qsub import Request
 
@@ -38,7 +38,7 @@ def suggest(matcher: Matcher, request: Request, answer: Answer) -> Request | Non
                 continue
             seen.add(str(candidate))
             result = matcher.answer(candidate)
-            if not result.no:
+            if not result.obstacle:
                 return candidate
             if candidate.queue == request.queue and (found := search(candidate, result)):
                 return found
@@ -48,30 +48,30 @@ def suggest(matcher: Matcher, request: Request, answer: Answer) -> Request | Non
 
 
 def _repairs(matcher: Matcher, request: Request, answer: Answer) -> Iterator[Request]:
-    no = answer.no
-    assert no
+    obstacle = answer.obstacle
+    assert obstacle
     plain = _as_select(matcher, request)
     if plain.resources != request.resources:
         yield plain
         return
-    names = sorted(matcher.have.queues, key=lambda name: f"-q {name}." not in str(no))
+    names = sorted(matcher.have.queues, key=lambda name: name not in obstacle.instead)
     other_queues = (replace(request, queue=name) for name in names if name != request.queue)
     chunks = chunks_of(request.resources["select"])
-    if no.resource == "queue":
+    if obstacle.resource == "queue":
         yield replace(request, queue="")
         yield from other_queues
-    if no.resource in request.resources and no.resource != "select":
+    if obstacle.resource in request.resources and obstacle.resource != "select":
         yield from other_queues
-        for value in [*no.instead, None]:
-            yield request.with_resources({no.resource: value})
-    elif no.chunk is not None and no.resource not in ("count", "queue") and no.chunk < len(chunks):
-        for resources in _chunk_repairs(matcher, chunks[no.chunk].resources, no):
-            yield _with_chunk(request, chunks, no.chunk, Chunk(chunks[no.chunk].count, resources))
+        for value in [*obstacle.instead, None]:
+            yield request.with_resources({obstacle.resource: value})
+    elif obstacle.chunk is not None and obstacle.resource not in ("count", "queue") and obstacle.chunk < len(chunks):
+        for resources in _chunk_repairs(matcher, chunks[obstacle.chunk].resources, obstacle):
+            yield _with_chunk(request, chunks, obstacle.chunk, Chunk(chunks[obstacle.chunk].count, resources))
         yield from other_queues
     else:
         yield request.with_resources({"select": select_text(sorted(chunks, key=lambda chunk: -len(chunk.resources)))})
         yield from other_queues
-        yield from _smaller(matcher, request, chunks, no)
+        yield from _smaller(matcher, request, chunks, obstacle)
 
 
 def _with_chunk(request: Request, chunks: list[Chunk], at: int, chunk: Chunk | None) -> Request:
@@ -80,36 +80,36 @@ def _with_chunk(request: Request, chunks: list[Chunk], at: int, chunk: Chunk | N
     )
 
 
-def _chunk_repairs(matcher: Matcher, resources: dict[str, str], no: No) -> Iterator[dict[str, str]]:
-    rest = {name: text for name, text in resources.items() if name.lower() != no.resource.lower()}
-    if resources.get("vntype") == "cray_compute_knl" and no.resource == "vntype":
+def _chunk_repairs(matcher: Matcher, resources: dict[str, str], obstacle: Obstacle) -> Iterator[dict[str, str]]:
+    rest = {name: text for name, text in resources.items() if name.lower() != obstacle.resource.lower()}
+    if resources.get("vntype") == "cray_compute_knl" and obstacle.resource == "vntype":
         yield resources | {"vntype": "cray_compute", "hbmem": "1mb"}
-    if no.resource == "vnode" and "host" not in resources:
+    if obstacle.resource == "vnode" and "host" not in resources:
         yield rest | {"host": re.sub(r"(_\d+)_\d$", r"\1", resources.get("vnode", ""))}
-    for value in no.instead:
-        yield (resources if no.resource in resources else rest) | {no.resource: value}
+    for value in obstacle.instead:
+        yield (resources if obstacle.resource in resources else rest) | {obstacle.resource: value}
     yield rest
 
 
-def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], no: No) -> Iterator[Request]:
+def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], obstacle: Obstacle) -> Iterator[Request]:
     at = (
-        no.chunk
-        if no.chunk is not None and no.chunk < len(chunks)
+        obstacle.chunk
+        if obstacle.chunk is not None and obstacle.chunk < len(chunks)
         else max(range(len(chunks)), key=lambda at: chunks[at].count)
     )
-    chunk, kind = chunks[at], matcher.machine.kind(no.resource)
+    chunk, kind = chunks[at], matcher.machine.kind(obstacle.resource)
     if "pack" in request.resources.get("place", ""):
         yield request.with_resources({"place": None})
-    counts = [int(text) for text in no.instead if no.resource in ("count", "nodect") and text.isdigit()]
-    if no.instead and no.resource in chunk.resources and is_amount(kind):
-        counts.append(int(amount(kind, no.instead[0]) // (amount(kind, chunk.resources[no.resource]) or 1)))
+    counts = [int(text) for text in obstacle.instead if obstacle.resource in ("count", "nodect") and text.isdigit()]
+    if obstacle.instead and obstacle.resource in chunk.resources and is_amount(kind):
+        counts.append(int(amount(kind, obstacle.instead[0]) // (amount(kind, chunk.resources[obstacle.resource]) or 1)))
     for count in [*counts, chunk.count // 2]:
         if count:
             yield _with_chunk(request, chunks, at, Chunk(count, chunk.resources))
-    if no.instead and is_amount(kind) and no.resource != "nodect":
-        share = spell_amount(kind, amount(kind, no.instead[0]) // sum(each.count for each in chunks))
+    if obstacle.instead and is_amount(kind) and obstacle.resource != "nodect":
+        share = spell_amount(kind, amount(kind, obstacle.instead[0]) // sum(each.count for each in chunks))
         yield request.with_resources(
-            {"select": select_text([Chunk(each.count, each.resources | {no.resource: share}) for each in chunks])}
+            {"select": select_text([Chunk(each.count, each.resources | {obstacle.resource: share}) for each in chunks])}
         )
     for name in reversed(chunk.resources):
         yield _with_chunk(

@@ -44,7 +44,7 @@ class Job:
         return next((word[6:] for word in self.place.split(":") if word.lower().startswith("group=")), "")
 
 
-class No(Exception):
+class Obstacle(Exception):
     """`resource` is the one at fault, in chunk number `chunk` or job-wide; `instead` are values that might do."""
 
     def __init__(
@@ -54,9 +54,9 @@ class No(Exception):
         self.resource, self.chunk, self.instead = resource, chunk, instead or []
 
 
-class Refused(No):
+class Refused(Obstacle):
     """qsub refuses the job."""
 
 
-class Never(No):
+class Never(Obstacle):
     """The job is queued, and does not start even on an idle machine."""

@@ -11,7 +11,7 @@ from ..state.schema import Schema
 from ..state.values import amount, is_amount, same
 from .admission import Admission
 from .diagnosis import why_no_vnode
-from .job import Job, Never, No, Refused
+from .job import Job, Never, Obstacle, Refused
 from .machine import Machine
 from .placement import Placement
 from .qsub import Request
@@ -20,14 +20,14 @@ from .qsub import Request
 @dataclass
 class Answer:
     job: Job | None = None
-    no: No | None = None
+    obstacle: Obstacle | None = None
     # For each chunk, the vnodes that could serve it, and those of them that would need a reboot.
     vnodes: list[list[str]] = field(default_factory=list)
     reboots: list[list[str]] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
-        return "runs" if not self.no else "refused" if isinstance(self.no, Refused) else "never"
+        return "runs" if not self.obstacle else "refused" if isinstance(self.obstacle, Refused) else "never"
 
 
 class Matcher:
@@ -35,18 +35,18 @@ class Matcher:
         self.have, self.schema = have, Schema(have)
         self.admission = Admission(have, self.schema)
         self.machine = Machine(have, self.schema, only)
-        self._queued: dict[tuple[str, ...], No | None] = {}
+        self._queued: dict[tuple[str, ...], Obstacle | None] = {}
 
     def answer(self, request: Request) -> Answer:
         try:
             job = self.admission.admit(request)
         except Refused as refusal:
-            return Answer(no=refusal)
+            return Answer(obstacle=refusal)
         except ValueError as error:
-            return Answer(no=Refused(f"{error}."))
+            return Answer(obstacle=Refused(f"{error}."))
         answer = self.schedule(job)
-        if not answer.no and self.have.queues[job.queue].get("started") != "True":
-            answer.no = Never(f"Queue {job.queue} is not started.", "queue")
+        if not answer.obstacle and self.have.queues[job.queue].get("started") != "True":
+            answer.obstacle = Never(f"Queue {job.queue} is not started.", "queue")
         return answer
 
     def schedule(self, job: Job) -> Answer:
@@ -68,36 +68,38 @@ class Matcher:
                     raise why_no_vnode(self.machine, job, at, demand)
             placement.check()
         except Never as never:
-            answer.no = never
+            answer.obstacle = never
         return answer
 
     def stuck_jobs(self, jobs: dict[str, Values], unless: "Matcher | None" = None) -> dict[str, list[str]]:
         """The waiting jobs that can never run, by reason, without those that cannot on the other complex either."""
         stuck: dict[str, list[str]] = {}
         for name, job in jobs.items():
-            if is_waiting(job) and (no := self._why_stuck(job)) and not (unless and unless._why_stuck(job)):
-                stuck.setdefault(str(no).rstrip("."), []).append(name)
+            if is_waiting(job) and (obstacle := self._why_stuck(job)) and not (unless and unless._why_stuck(job)):
+                stuck.setdefault(str(obstacle).rstrip("."), []).append(name)
         return stuck
 
-    def _why_stuck(self, job: Values) -> No | None:
+    def _why_stuck(self, job: Values) -> Obstacle | None:
         """Why a job that is in a queue already can never run there. Its schedselect has its defaults."""
         select = job.get("schedselect") or job.get("Resource_List.select", "1")
         key = (job.get("queue", ""), select, job.get("Resource_List.place", "free"))
         if key not in self._queued and key[0] in self.have.queues:
             try:
                 chunks = self.admission.spelling.select_chunks(select, trusted=True)
-                self._queued[key] = self.schedule(Job(key[0], chunks, chunks, key[2], self.admission.sums(chunks))).no
-            except No as no:
-                self._queued[key] = no
+                self._queued[key] = self.schedule(
+                    Job(key[0], chunks, chunks, key[2], self.admission.sums(chunks))
+                ).obstacle
+            except Obstacle as obstacle:
+                self._queued[key] = obstacle
         return self._queued.get(key)
 
-    def why_defaults_fail(self, queue: str) -> No | None:
+    def why_defaults_fail(self, queue: str) -> Obstacle | None:
         """Why a job that asks for nothing, or for one bare chunk, can never run in this queue."""
         try:
             answers = (self.schedule(self.admission.in_queue(queue, given)) for given in ({}, {"select": "1"}))
-            return next((answer.no for answer in answers if answer.no), None)
-        except No as no:
-            return no
+            return next((answer.obstacle for answer in answers if answer.obstacle), None)
+        except Obstacle as obstacle:
+            return obstacle
 
     def _check_pools(self, job: Job) -> None:
         """What a queue or the server has to share among all jobs."""

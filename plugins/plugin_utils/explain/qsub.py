@@ -52,9 +52,9 @@ def from_arguments(given: str | list[str]) -> Request:
     if "--" not in words and rest and "=" in rest[0]:
         raise ValueError(f"qsub would take {rest[0]!r} for the script's name; is a -l missing?")
     resources: dict[str, str] = {}
-    for flag, text in options:
+    for text in (text for flag, text in options if flag == "-l"):
         name = ""
-        for item in split_outside_quotes(text, ",") if flag == "-l" else ():
+        for item in split_outside_quotes(text, ","):
             # After a comma comes another resource, or one more member of a list.
             if "=" in item.partition(":")[0] or not name:
                 name, _, value = (part.strip() for part in item.partition("="))

@@ -41,7 +41,7 @@ class Translation:
     def _properties(self, text: str) -> list[str]:
         """The boolean resources that stand for these node properties."""
         names = []
-        for word in re.split(r"[,:\s]+", text.strip()) if text.strip() else ():
+        for word in re.findall(r"[^,:\s]+", text):
             if not _NAME.fullmatch(word) or self.schema.find(word):
                 self.result.notes.append(
                     f"No equivalent: the property {word!r} cannot be the name of a custom resource"
@@ -79,8 +79,9 @@ class Translation:
                     values[known] = spell(self.schema.kind_of(kind, known), text)
                 except ValueError:
                     self.result.notes.append(f"No equivalent: {title} {key} = {text}")
-        for key in list(values) if values.get("queue_type") == "Route" else ():
-            if key.partition(".")[0] in catalog.EXECUTION_ONLY:
+        is_routing = values.get("queue_type") == "Route"
+        for key in list(values):
+            if is_routing and key.partition(".")[0] in catalog.EXECUTION_ONLY:
                 self.result.notes.append(f"No equivalent on a routing queue: {title} {key} = {values.pop(key)}")
         typed = self.schema.typed(kind, values)
         if "default_chunk" in typed:

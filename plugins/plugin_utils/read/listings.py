@@ -36,7 +36,7 @@ def parse_vnodes(data: bytes) -> dict[str, Values]:
     """`pbsnodes -av`, also as pasted: indentation, blank lines and prompts around it do not matter."""
     vnodes: dict[str, Values] = {}
     values: Values = {}
-    homeless = values
+    before_any_name = values
     heading = ""
     lines, rows = io.BytesIO(data), _Lines()
     for key, value in map(rows.__getitem__, lines):
@@ -57,7 +57,7 @@ def parse_vnodes(data: bytes) -> dict[str, Values]:
         elif key == "state" and key in values:
             raise ValueError(f"a vnode's name is missing after {next(reversed(vnodes), 'the start')}")
         values[key] = value
-    if homeless or (not vnodes and heading and "no node list" not in heading):
+    if before_any_name or (not vnodes and heading and "no node list" not in heading):
         raise ValueError("it does not begin with a vnode's name")
     _refuse_cut(vnodes, heading)
     return vnodes

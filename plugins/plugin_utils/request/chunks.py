@@ -7,7 +7,9 @@ UNITS = " kmgtp"
 
 
 class Refused(Exception):
-    pass
+    def __init__(self, reason, better_queue=None):
+        Exception.__init__(self, reason)
+        self.better_queue = better_queue
 
 
 def split_outside_quotes(text, separator):

@@ -50,7 +50,8 @@ def admitting(look_up, server, name, totals, passed=()):
 
 def totals_of(request, asked):
     sums = {"nodect": sum(count for count, _ in request.chunks)}
-    for count, pairs in request.chunks if request.form != "loose" else ():
+    summed = [] if request.form == "loose" else request.chunks
+    for count, pairs in summed:
         for name, text in dict({"ncpus": "1"}, **dict(pairs)).items():
             if number(text) is not None:
                 sums[name] = sums.get(name, 0) + count * number(text)

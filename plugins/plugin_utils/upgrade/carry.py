@@ -66,7 +66,7 @@ class Carry:
 
     def _merged(self, wanted: Wanted, node: Succession) -> Values:
         held = [self.held(wanted.have, name) for name in node.old]
-        for key in HARDWARE.intersection(key for values in held for key in values) if held[1:] else ():
+        for key in HARDWARE.intersection(key for values in held for key in values):
             # What is set on only some vnodes cannot be added to what the old MoM reported for the rest.
             if wanted.schema.is_consumable(key) and not all(key in values for values in held):
                 given = tuple(dict.fromkeys(values.pop(key, "unset") for values in held))

@@ -85,9 +85,10 @@ def _still_missing(context: Context, before: State, have: State) -> str:
     if before.cray_hosts and not have.cray_hosts:
         return "a login node's MoM"
     alps = context.source.alps(have)
+    if not alps:
+        return ""
     late = []
-    for node in successions(before, have) if alps else ():
-        assert alps
+    for node in successions(before, have):
         if node.nid in alps.nodes and alps.nodes[node.nid].serves_batch and node.host == f"{alps.mpp_host}_{node.nid}":
             vnodes = [have.vnodes[name] for name in node.new]
             if not vnodes or not all(_is_ready(have, vnode) for vnode in vnodes):

@@ -12,7 +12,7 @@ from ..state.site_values import site_values
 from ..state.values import is_amount, spell_amount, total
 from .carry import Carry
 
-_ACCEPT = "put it right, or resume with pbs_upgrade_accept"
+_ACCEPT = "correct the values and run upgrade_finish again, or resume with pbs_upgrade_accept"
 
 
 def _as_it_last_was(carry: Carry, have: State) -> State:
@@ -48,12 +48,12 @@ def differences(carry: Carry, have: State, modes_named: bool) -> Iterator[Findin
             "queued_job", SERIOUS, f"jobs {some(jobs)} can no longer run", reason, f"qalter them or {_ACCEPT}"
         )
     for queue in have.queues.keys() & before.queues.keys():
-        if (no := new.why_defaults_fail(queue)) and not old.why_defaults_fail(queue):
+        if (obstacle := new.why_defaults_fail(queue)) and not old.why_defaults_fail(queue):
             yield Finding(
                 "queue_defaults",
                 SERIOUS,
                 f"the defaults of queue {queue} can no longer run",
-                str(no).rstrip("."),
+                str(obstacle).rstrip("."),
                 _ACCEPT,
             )
 

@@ -65,8 +65,9 @@ class Wanted:
         self.schema.add_resource(wanted.resource)
 
     def set_vnodes(self, names: Iterable[str], values: Changes) -> None:
-        for name in names if values else ():
-            self.vnodes.setdefault(name, {}).update(values)
+        if values:
+            for name in names:
+                self.vnodes.setdefault(name, {}).update(values)
 
     def vnode_value(self, name: str, key: str) -> str | None:
         """What the vnode will hold once all that is wanted so far has been applied."""

@@ -70,8 +70,9 @@ def restart(store: Store) -> None:
         values = store.server["queues"].get(owner, {}) if owner else store.server["attributes"]
         for key in [key for key in values if key.partition(".")[0] == attribute]:
             del values[key]
-    for queue in store.server["queues"].values() if store.major >= 22 else []:
-        queue.pop("comment", None)
+    if store.major >= 22:
+        for queue in store.server["queues"].values():
+            queue.pop("comment", None)
     for name, vnode in list(store.vnodes.items()):
         pinned, reported = vnode["set"], vnode["mom"]
         running = (reported | pinned if store.major >= 20 else pinned).get("current_aoe")

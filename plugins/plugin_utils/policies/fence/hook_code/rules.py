@@ -62,7 +62,7 @@ def apply_fence(fence, request):
         if asks_for_xeon_phi(fence, chunk) or (request.is_reserved_xeon_phi and not asks_for_others(fence, chunk)):
             if fence["queues"] is not None and request.queue not in fence["queues"] and not request.is_admitted:
                 advice = "submit with -q " + fence["queue"] if request.queue else "they cannot be reserved"
-                raise Refused("Xeon Phi nodes serve only the queue %s; %s" % (fence["queue"], advice))
+                raise Refused("Xeon Phi nodes serve only the queue %s; %s" % (fence["queue"], advice), fence["queue"])
             if "xeon_phi" not in chunk:
                 request.put(index, "xeon_phi", "True")
         elif fence["has_open_queues"] and "xeon_phi" not in chunk and asks_for_others(fence, chunk):

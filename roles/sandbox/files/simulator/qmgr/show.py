@@ -101,7 +101,9 @@ def _print(store: Store, kind: str, found: dict[str, views.Rows], heading: bool)
     for name, rows in found.items():
         print(f"#\n# Create and define {kind} {name}\n#\ncreate {kind} {name}")
         _print_values(store, kind, f"{kind} {name}", rows)
-        for suffix, content in (("PY", "python"), ("CF", "config")) if kind == "hook" else ():
+        if kind != "hook":
+            continue
+        for suffix, content in (("PY", "python"), ("CF", "config")):
             print(f"import hook {name} application/x-{content} base64 -")
             text = hook_files.encoded(store.read(hook_files.path(store, name, suffix)))
             # Real qmgr loses a newline after a line of 512 characters.
