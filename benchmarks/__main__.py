@@ -6,6 +6,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .target import Run, Target, playbook, timed
@@ -14,6 +15,7 @@ HERE = Path(__file__).parent
 MODES = ["quad_100", "snc4_0", "a2a_50"]
 SITE = {"pbs_xeon_phi": {"modes": MODES}}
 SAMPLE = 5
+JOBS = 20
 ASSIGNMENT = f'resources_available.aoe = "{",".join(MODES)}", provision_enable = true'
 BARE_HOOK = f"""import os, pbs
 event = pbs.event()
@@ -176,6 +178,33 @@ def submissions(target: Target, count: int) -> None:
     target.play("hpcops.pbs.site", **SITE)
 
 
+def guard(target: Target, count: int) -> None:
+    """The sandbox starts no job by itself, so this needs a real PBS."""
+    if not target.is_real:
+        return
+    count //= 5
+    target.start_afresh(count)
+    rules = [{"nids": "1000-1099", "attributes": {"state": "offline", "comment": "broken"}}]
+    target.play("hpcops.pbs.site", pbs_vnodes=rules, **SITE)
+    target.sh("qmgr -c 'set server scheduling=false'")
+    submit = (
+        f'su {target.user} -c "cd; for n in \\$(seq {JOBS}); do $PBS_EXEC/bin/qsub -f -k oe -- /bin/sleep 600; done"'
+    )
+    start = 'for job in $(qselect -s Q); do qrun -H "(cray1_1100:ncpus=1)" $job; done'
+    starts, offlining = [], []
+    for enabled in ("true", "false"):
+        target.sh(f"qmgr -c 'set hook hpcops_restart_guard enabled={enabled}'; {submit}")
+        starts.append(target.sh(start).seconds / JOBS * 1000)
+        target.sh("qdel -W force $(qselect); sleep 5")
+        both_ways = "qmgr -c 'set node cray1_1200 state += offline'; qmgr -c 'set node cray1_1200 state -= offline'"
+        offlining.append(median(partial(target.sh, both_ways)) / 2 * 1000)
+    target.sh("qmgr -c 'set hook hpcops_restart_guard enabled=true'; qmgr -c 'set server scheduling=true'")
+    row(f"starting a job, {count:,} vnodes", starts[0], "without the restart guard", starts[1], "", "ms")
+    row("taking a vnode offline", offlining[0], "without the restart guard", offlining[1], "", "ms")
+    survey = median(lambda: target.sh("qmgr -c 'unset hook hpcops_restart_guard fail_action'"))
+    row("its look at every vnode", survey, "`pbsnodes -av`", median(lambda: target.sh("pbsnodes -av >/dev/null")), "")
+
+
 def scale(target: Target, count: int) -> None:
     runs = []
     for size in (2 * count, 20 * count):
@@ -193,11 +222,14 @@ def scale(target: Target, count: int) -> None:
 
 
 def main() -> None:
-    parts = {"small": small, "first": first_run, "large": large, "scale": scale}
+    parts = {"small": small, "first": first_run, "large": large, "guard": guard, "scale": scale}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inventory", type=Path)
     parser.add_argument(
-        "--vnodes", type=int, default=10_000, help="the size of `first`; `large` is twice and `scale` 20 times that"
+        "--vnodes",
+        type=int,
+        default=10_000,
+        help="the size of `first`; `guard` is a fifth of, `large` twice and `scale` 20 times that",
     )
     parser.add_argument("parts", nargs="*", default=list(parts))
     given = parser.parse_args()

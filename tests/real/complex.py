@@ -19,7 +19,7 @@ XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
 PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
 # What PBS or the MoM keeps up by itself. A failed provision leaves current_aoe unset until the next inventory.
 VOLATILE = re.compile(
-    r"^ +state = |^(jobs|resv|last_\w+|license|pcpus|current_aoe|resources_assigned\.\w+) = |hpcops_failed_stop = |license_count"
+    r"^ +state = |^(jobs|resv|last_\w+|license|pcpus|current_aoe|resources_assigned\.\w+) = |hpcops_failed_stop = |since it failed provisioning|license_count"
 )
 FAULTS = ("boot", "capmc", "node_reinit", "set_numa_cfg", "set_mcdram_cfg")
 
@@ -142,7 +142,9 @@ class Real(Local):
         }
         for name, values in self.vnodes().items():
             values["state"] = "offline" if "offline" in values["state"] else "in service"
-            lines |= {f"{name} {key} = {text}" for key, text in values.items() if not VOLATILE.search(f"{key} = ")}
+            lines |= {
+                f"{name} {key} = {text}" for key, text in values.items() if not VOLATILE.search(f"{key} = {text}")
+            }
         return lines
 
     def assert_outlasts_a_restart(self, seconds=40):

@@ -36,7 +36,7 @@ def test_the_recorded_site(box, pbs, prepare, finish, scheduling, path, builtin_
     assert not any(key in str(result["commands"]) for key in ("ncpus", "hbmem", "current_aoe"))
     report = Path(result["report"]).read_text()
     assert "replace_hook" in report and ("+ hook hpcops_restart_guard" in report) == (version == "23.06.06")
-    assert box.hook("PBS_translate_mpp").get("enabled") == ("true" if version == "18.1.4" else None)
+    assert box.hook("PBS_translate_mpp").get("enabled") == ("true" if version == "18.1.4" else "false")
     box.control("restart")
     assert box.hook("knl_provision") and box.having("Priority") == {"cray1_11": "10"}
 

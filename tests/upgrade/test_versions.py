@@ -81,3 +81,15 @@ class TestSuspendedJobs:
         with pytest.raises(PbsError, match=r"are suspended.*scheduling is back as it was"):
             prepare()
         assert scheduling()
+
+
+@pytest.mark.parametrize("version", ["14.1.2"])
+def test_a_builtin_hook_that_would_refuse_every_job(box, pbs, prepare, finish):
+    with pytest.raises(PbsError, match="PBS_translate_mpp: it is left over"):
+        prepare(hooks={"PBS_translate_mpp": {"enabled": True}})
+    assert "cannot run the built-in hook PBS_translate_mpp" in str(prepare()["summary"])
+    box.control("upgrade", "23.06.06")
+    assert "retired_hook" in str(pbs("pbs_doctor", fail_on="never")["findings"])
+    finish()
+    pbs("pbs_restore", src=".pbs_records/sdb/upgrade-001/before")
+    assert box.hook("PBS_translate_mpp")["enabled"] == "false"

@@ -97,6 +97,12 @@ def test_flags_and_hook_events(box, refusal, version):
         assert box.call("qmgr", "-c", f"set hook h event = {row['name']}").returncode == row["rc"], row
 
 
+def test_the_sandboxs_builtin_hooks(pbs, version):
+    builtin = [name for name, hook in pbs("pbs_info")["hooks"].items() if hook["type"] == "pbs"]
+    # Only a Cray's installer adds the provision hook.
+    assert sorted({*builtin} - {"PBS_xeon_phi_provision"}) == sorted(row["name"] for row in answers(version, "pbshook"))
+
+
 def test_sched_config_keys(version):
     """Of the keys that the scheduler calls obsolete, it still obeys some. Which ones was read in its source."""
     keys = set(product("state.catalog").sched_config_keys(product("state.versions").Version.of(version)))

@@ -9,7 +9,7 @@ from ..explain.matcher import Matcher
 from ..findings import ADVICE, SERIOUS, WARNING, Finding, some
 from ..hooks.names import BULK_HOOK, GUARD_HOOK
 from ..read import layout
-from ..state.catalog import unset_first
+from ..state.catalog import retired_hooks, unset_first
 from ..state.model import AVAILABLE, State, has_state, is_stale, items
 from ..state.site_values import is_moms_resource, lacks_running_mode, site_values
 from ..want.model import Wanted
@@ -222,6 +222,15 @@ def _settings(have: State, wanted: Wanted) -> Iterator[Finding]:
             "qsub refuses every job that names none",
             "set default_queue",
         )
+    for name in retired_hooks(have.version):
+        if name in have.hooks and have.hooks[name].enabled:
+            yield Finding(
+                "retired_hook",
+                SERIOUS,
+                f"the built-in hook {name} is left over from an older PBS, and is enabled",
+                "It fails under Python 3, so qsub refuses every job",
+                f"qmgr -c 'set pbshook {name} enabled = false'",
+            )
     backwards = "LOW" if unset_first(have.version) == "HIGH" else "HIGH"
     if any(
         each.value.upper().split()[:2] == ["HBMEM", backwards]

@@ -224,6 +224,8 @@ class Export:
     def _hook(self, name: str, hook: Hook) -> dict[str, Any]:
         if name.startswith(PREFIX) or (name == inventory_check.BUILTIN and inventory_check.HOOK in self.have.hooks):
             return {}
+        if name in catalog.retired_hooks(self.have.version):
+            return {}
         if hook.builtin:
             on_by_default = self.have.is_cray and name == (
                 inventory_check.BUILTIN if self.have.version.knows_xeon_phi else "PBS_translate_mpp"

@@ -200,6 +200,11 @@ def all_known_attributes(kind: str) -> frozenset[str]:
     return frozenset([row[0] for row in _rows(_ATTRIBUTES[kind], None)] + READ_ONLY[kind])
 
 
+def retired_hooks(version: Version) -> tuple[str, ...]:
+    """Built-in hooks that an upgrade leaves behind as Python 2 code. While one is enabled, it refuses every job."""
+    return ("PBS_translate_mpp", "PBS_ibwins") if version.runs_hooks_on_python_3 else ()
+
+
 # The scheduler calls backfill, half_life and strict_fifo obsolete, and still obeys them.
 _SCHED_CONFIG_KEYS = """
     round_robin by_queue fair_share half_life unknown_shares dedicated_prefix backfill primetime_prefix

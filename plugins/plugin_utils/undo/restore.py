@@ -88,7 +88,7 @@ class Restore:
             if not have.hooks[name].builtin:
                 wanted.hooks[name] = WantedHook("the snapshot", absent=True)
         for name, hook in self.saved.hooks.items():
-            if name in kept or (hook.builtin and name not in have.hooks):
+            if name in (*kept, *catalog.retired_hooks(have.version)) or (hook.builtin and name not in have.hooks):
                 continue
             needs_porting = have.version.runs_hooks_on_python_3 and not self.saved.version.runs_hooks_on_python_3
             if needs_porting and (error := python3_error(hook.body)):

@@ -16,7 +16,10 @@ def want_hooks_back(wanted: Wanted, before: State) -> None:
     have = wanted.have
     for name, hook in before.hooks.items():
         now = have.hooks.get(name)
-        if now and now.builtin and now.enabled != hook.enabled:
+        if now and name in catalog.retired_hooks(have.version):
+            remark = "it is left over from the old version, and would refuse every job"
+            wanted.hooks[name] = WantedHook("the upgrade", {"enabled": "false"}, remark=remark)
+        elif now and now.builtin and now.enabled != hook.enabled:
             wanted.hooks[name] = WantedHook(
                 "the upgrade", {"enabled": str(hook.enabled).lower()}, remark="as it was before the upgrade"
             )

@@ -70,6 +70,7 @@ class Readiness:
             self._resources,
             self._dropped_resources,
             self._hooks,
+            self._retired_hooks,
             self._sched_config,
             self._conflicts,
             self._workload,
@@ -134,6 +135,17 @@ class Readiness:
                     problem,
                     "Either may fail to load",
                     f"upgrade_finish keeps {name} in force",
+                )
+
+    def _retired_hooks(self) -> Iterator[Finding]:
+        for name in catalog.retired_hooks(self.target):
+            if name in self.have.hooks and self.have.hooks[name].enabled:
+                yield Finding(
+                    "retired_hook",
+                    WARNING,
+                    f"{self.target} cannot run the built-in hook {name}",
+                    "upgrade_finish disables it, and until then qsub refuses every job",
+                    "have users write select in place of mppwidth and its fellows",
                 )
 
     def _dropped_resources(self) -> Iterator[Finding]:

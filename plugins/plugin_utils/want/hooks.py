@@ -82,6 +82,8 @@ def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
     for event in events:
         if event not in known:
             raise ValueError(f"this PBS has no event {event!r}{did_you_mean(event, known)}")
+    if name in catalog.retired_hooks(wanted.have.version) and given.get("enabled") == "true":
+        raise ValueError("it is left over from an older PBS, and on this one it would refuse every job")
     if "provision" in events and len(events) > 1:
         raise ValueError("a provision hook can have no other event")
     if given.get("freq") and not {"periodic", "exechost_periodic"} & set(events):

@@ -161,7 +161,7 @@ HOOK_DEFAULTS = _pairs(
 
 def stock_hooks(major: int, cray: bool) -> dict[str, dict[str, str]]:
     rows = {}
-    if major < 20:
+    if major < 18:
         rows["PBS_ibwins"] = "event=queuejob order=0"
     if major >= 18:
         rows["PBS_alps_inventory_check"] = f"event=exechost_periodic alarm=90 freq=300 enabled={str(cray).lower()}"

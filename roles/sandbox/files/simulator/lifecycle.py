@@ -35,9 +35,10 @@ def install(store: Store, version: str) -> None:
             values.pop(name, None)
     server["scheds"]["default"] = catalog.sched_defaults(major) | server["scheds"]["default"]
     stock = catalog.stock_hooks(major, cray)
-    for name in [name for name, hook in server["hooks"].items() if hook["type"] == "pbs"]:
+    # A built-in hook that the new version lacks stays as it is, like the site's own.
+    site = {name: hook for name, hook in server["hooks"].items() if hook["type"] == "site" or name not in stock}
+    for name in server["hooks"].keys() - site.keys():
         hook_files.remove(store, name)
-    site = {name: hook for name, hook in server["hooks"].items() if hook["type"] == "site"}
     server["hooks"] = stock | site
     for name in stock.keys() - site.keys():
         hook_files.save(store, name, stock[name])
