@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from driving import PbsError
+from driving import Local, PbsError
 from hook_running import installed, run_hook
 from sandboxes import Sandbox
 
@@ -78,3 +78,26 @@ def test_a_failed_stop_takes_the_whole_host_offline(box, pbs, python):
     for event in ("execjob_begin", "execjob_end"):
         outcome = run_hook(python, installed(box, "hpcops_job_switches"), event={"type": event}, **given)
     assert [name for name, key, _ in outcome["writes"] if key == "state"] == N1
+
+
+def test_amounts_are_judged_once_all_rules_have_had_their_say(box, pbs):
+    host, parts = {"resources": {"scratch": "2gb"}}, {"vnodes": ["n1[0]", "n1[1]"], "resources": {"scratch": "1gb"}}
+    with pytest.raises(PbsError, match="have their own scratch"):
+        pbs.site(resources=SCRATCH, vnodes=[{"names": "n1"} | host, parts])
+    pbs.converge(resources=SCRATCH, vnodes=[parts])
+    pbs.converge(vnodes=[{"where": {"host": "n1"}} | host, parts | {"resources": {"scratch": None}}])
+    assert box.having("scratch") == {"n1": "2gb"}
+
+
+def test_ranges_of_a_hosts_vnodes(tmp_path):
+    box = Sandbox(tmp_path, hosts="n[1-11]", vnodes_per_host=2)
+    pbs, out = Local.of(box), {"attributes": {"state": "offline"}}
+    with pytest.raises(PbsError, match=r"can mean two things; write n1\[\[0-1\]\] or n\[10-11\]"):
+        pbs("pbs_vnode", vnodes="n1[0-1]", **out)
+    pbs("pbs_vnode", vnodes="n1[[0-1]], n[2-3][1], n4[0-1]", **out)
+    assert offline(box) == ["n1[0]", "n1[1]", "n2[1]", "n3[1]", "n4[0]", "n4[1]"]
+
+
+def test_a_where_gives_each_host_an_amount_once(box, pbs):
+    pbs.converge(resources=SCRATCH, vnodes=[{"where": {"arch": "linux"}, "resources": {"scratch": "1gb"}}])
+    assert list(box.having("scratch")) == ["n1", "n2", "n3", "n4"]

@@ -106,3 +106,9 @@ def test_check_mode_shows_the_true_plan_and_writes_nothing(box, pbs):
     assert box.configuration() == before
     applied = pbs.site(**variables)
     assert (checked["diff"], checked["commands"]) == (applied["diff"], applied["commands"])
+
+
+def test_a_where_that_a_later_rule_overtakes_writes_nothing(box, pbs):
+    rules = [{"nids": "8-9", "where": {"comment": None}, "attributes": {"state": "offline"}}]
+    pbs.converge(vnodes=[*rules, {"nids": "8", "attributes": {"comment": "good"}}])
+    assert [name for name, state in box.having("state").items() if state == "offline"] == ["cray1_9"]

@@ -219,3 +219,29 @@ def test_restore_says_what_it_deletes(box, pbs):
         "  vnode cray1_8: Priority",
         "  server: bob@sdb in managers",
     ]
+
+
+def test_a_limit_that_cannot_come_back_is_left_and_named(box, pbs):
+    box.qmgr("set server max_user_run = 5")
+    run = pbs.site(server_attributes={"max_user_run": None, "max_run": "[u:PBS_GENERIC=5]", "comment": "x"})["run"]
+    box.qmgr('set server max_run = "[u:PBS_GENERIC=6]"')
+    assert "max_user_run cannot come back while the server has max_run" in str(pbs("pbs_undo", run=run)["notes"])
+    assert "comment" not in box.qmgr("print server")
+
+
+def test_limits_of_both_styles_come_back_in_the_order_that_pbs_takes(box, pbs):
+    box.qmgr('set server max_queued = "[u:PBS_GENERIC=6]"', "set queue workq max_user_run = 5")
+    pbs.site()
+    before = box.configuration()
+    run = pbs.site(server_attributes={"max_queued": None}, queues={"workq": {"max_user_run": None}})["run"]
+    pbs("pbs_undo", run=run)
+    assert box.configuration() == before
+
+
+@pytest.mark.parametrize("queue", ["ib", "fabrics"])
+def test_a_policys_queue_that_an_admin_has_edited_stays(box, pbs, queue):
+    run = pbs.site(fabrics={"ib": {"nids": "8-9"}, "opa": {"nids": "10-11"}})["run"]
+    box.qmgr(f"set queue {queue} acl_users = bob")
+    assert f"queue {queue} has been changed since (acl_users)" in str(pbs("pbs_undo", run=run)["notes"])
+    queues = pbs("pbs_info")["queues"]
+    assert queues.keys() == {"workq", queue} and queues[queue]["acl_users"] == ["bob"] and not box.having("fabric")

@@ -29,7 +29,11 @@ def test_a_resource_on_the_first_of_two_resources_lines(box, pbs, is_added):
 @pytest.mark.parametrize(
     ("version", "variables", "message"),
     [
-        ("19.1.3", {"sched_attributes": {"preempt_order": "R"}}, "not a sched attribute"),
+        (
+            "19.1.3",
+            {"sched_attributes": {"preempt_order": "R"}},
+            "a later version has it, and this one pbs_sched_config.preempt_order",
+        ),
         ("20.0.1", {"hooks": {"h": {"event": "modifyvnode", "content": "pass"}}}, "has no event 'modifyvnode'"),
         ("20.0.1", {"sched_config": {"preempt_order": "R"}}, "set pbs_sched_attributes.preempt_order"),
         ("22.05.11", {"sched_config": {"help_starving_jobs": True}}, "no longer reads it"),

@@ -62,6 +62,9 @@ class PbsAction(ActionBase):
         self._variables = task_vars or {}
         module = type(self).__module__.rpartition(".")[2]
         validation = ArgumentSpecValidator(argument_spec(module)).validate(self._task.args)
+        if unknown := validation.unsupported_parameters:
+            known = ", ".join(sorted(argument_spec(module)))
+            raise AnsibleActionFail(f"{module} has no option {', '.join(sorted(unknown))}. It takes {known}.")
         if validation.error_messages:
             raise AnsibleActionFail(f"{module}: {validation.error_messages[0]}")
         try:

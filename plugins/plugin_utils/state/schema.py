@@ -4,6 +4,7 @@ from ..errors import did_you_mean
 from . import catalog
 from .model import Resource, State, Values
 from .values import typed
+from .versions import NEWEST
 
 _KINDS_OF_OBJECT = ("server", "sched", "queue", "vnode", "hook")
 
@@ -45,7 +46,12 @@ class Schema:
         name = next((name for name in known if name.lower() == attribute.lower()), None)
         if not name:
             hint = did_you_mean(attribute, known)
-            if kind != "hook" and attribute not in catalog.all_known_attributes(kind):
+            if attribute in catalog.attributes(kind, NEWEST):
+                keys = [key for key, successor in catalog.SCHED_ATTRIBUTE_FOR_KEY.items() if successor == attribute]
+                hint = "; a later version has it" + (
+                    f", and this one pbs_sched_config.{keys[0]}" if keys and kind == "sched" else ""
+                )
+            elif kind != "hook" and attribute not in catalog.all_known_attributes(kind):
                 hint += (
                     f"{' Or,' if hint else ';'} if a commercial PBS has it, declare it in pbs_extra_attributes.{kind}"
                 )

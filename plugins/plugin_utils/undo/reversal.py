@@ -1,6 +1,7 @@
 """What is wanted when one run's changes are to be taken back. A value that someone has changed since is left and named."""
 
 from ..plan.hooks import recorded_values
+from ..plan.limits import clashes
 from ..plan.model import EXISTS, content_of_text
 from ..ranges import fold_names
 from ..restart_guard.wanted import want_guard_if_needed
@@ -52,6 +53,9 @@ class _Reversal:
             self.have.require_workload()
             drop_unless_used(wanted, new_queues)
         staying = self._drop_resources(new_resources) + self.policies.want()
+        for queue, key, obstacle in list(clashes(wanted)):
+            del (wanted.queues[queue] if queue else wanted.server)[key]
+            self._leave("queue" if queue else "server", queue, key, f"cannot come back while {obstacle}")
         # Jobs that ask for a resource that is off the line would run anywhere.
         wanted.placed |= {name: True for name in staying if name in self.have.sched_config.placed(self.have.version)}
         want_guard_if_needed(wanted, guard)
@@ -166,7 +170,12 @@ class _Reversal:
             now = self.schema.settable("queue", self.have.queues.get(name, {}))
             # PBS derives it from resources_default.nodes.
             now = {key: text for key, text in now.items() if key != "resources_default.nodect" or key in trails}
-            if name in self.policies.new_queues or self._is_edited("queue", name, now):
+            is_edited = self._is_edited("queue", name, now)
+            if is_edited and name in self.policies.new_queues:
+                # It stays as the site's own. A routing queue cannot be open once the policy has taken its destinations.
+                self.policies.new_queues.remove(name)
+                self.wanted.queues[name] = {"enabled": "False"} if "route_destinations" in now else {}
+            if is_edited or name in self.policies.new_queues:
                 continue
             if EXISTS in trails and not trails[EXISTS].before:
                 new += [name] if name in self.have.queues else []

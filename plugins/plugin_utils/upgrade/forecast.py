@@ -44,5 +44,5 @@ def findings(context: Context, have: State, target: Version) -> Iterator[Finding
             SERIOUS,
             f"on {target}, {str(error).rstrip('.')}",
             "upgrade_finish would stop there, with scheduling off",
-            "change that variable, or take it out until the upgrade is done",
+            "take it out of the variables, which changes nothing in PBS, and put its new form in after the upgrade",
         )

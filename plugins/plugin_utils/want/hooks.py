@@ -9,6 +9,7 @@ from ..errors import PbsError, blame, did_you_mean
 from ..hooks.names import PREFIX
 from ..state import catalog
 from ..state.model import items
+from ..state.versions import NEWEST
 from . import fields, hook_config
 from .model import Wanted, WantedHook
 
@@ -81,7 +82,8 @@ def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
     known = catalog.hook_events(wanted.have.version) + (have.events if have else [])
     for event in events:
         if event not in known:
-            raise ValueError(f"this PBS has no event {event!r}{did_you_mean(event, known)}")
+            hint = "; a later version has it" if event in catalog.hook_events(NEWEST) else did_you_mean(event, known)
+            raise ValueError(f"this PBS has no event {event!r}{hint}")
     if name in catalog.retired_hooks(wanted.have.version) and given.get("enabled") == "true":
         raise ValueError("it is left over from an older PBS, and on this one it would refuse every job")
     if "provision" in events and len(events) > 1:

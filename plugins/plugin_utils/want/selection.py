@@ -1,5 +1,7 @@
 """Which vnodes `names`, `nids` and `where` mean."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 from ..errors import PbsError, blame
@@ -8,9 +10,12 @@ from ..state.alps import Alps, Node
 from ..state.model import AVAILABLE, State, items
 from ..state.values import is_list, same, spell
 from . import fields
-from .model import Wanted
+from .model import Changes, Wanted
 
 SELECTORS = ("names", "vnodes", "nids", "where")
+_VNODE_NUMBERS = re.compile(r"(.+?)(?:\[\[([0-9,-]{1,20})\]\]|\[([0-9,-]{1,20})\])")
+# For a key, the values that later rules will give it, by vnode.
+SetLater = Callable[[str], Changes]
 _ALPS_FACTS = {
     "xeon_phi": "boolean",
     "mode": "string",
@@ -21,7 +26,7 @@ _ALPS_FACTS = {
 }
 
 
-def select(wanted: Wanted, source: str, spec: dict[str, Any]) -> list[str]:
+def select(wanted: Wanted, source: str, spec: dict[str, Any], set_later: SetLater = lambda key: {}) -> list[str]:
     """The vnodes that meet every selector given."""
     if all(spec.get(key) in (None, {}) for key in SELECTORS):
         raise PbsError(f"{source}: say which vnodes it is for, with names, nids or where")
@@ -39,7 +44,11 @@ def select(wanted: Wanted, source: str, spec: dict[str, Any]) -> list[str]:
     for key, value in fields.mapping(f"{source}.where", spec.get("where")).items():
         with blame(f"{source}.where.{key}"):
             values = value if isinstance(value, list) else [value]
-            names = _by_alps(wanted, names, key, values) if key in _ALPS_FACTS else _by_pbs(wanted, names, key, values)
+            names = (
+                _by_alps(wanted, names, key, values)
+                if key in _ALPS_FACTS
+                else _by_pbs(wanted, names, key, values, set_later)
+            )
     return names
 
 
@@ -61,9 +70,33 @@ def read_names(have: State, value: object) -> list[str]:
     """A vnode's own name, like node1[0], is not read as a range."""
     names = []
     for text in _texts(value, '"node01"'):
-        patterns = [text] if text in have.vnodes else split_patterns(text)
-        own = [pattern for pattern in patterns if pattern in have.vnodes]
-        names += own + expand_names(",".join(pattern for pattern in patterns if pattern not in have.vnodes))
+        plain = []
+        for pattern in [text] if text in have.vnodes else split_patterns(text):
+            if pattern in have.vnodes:
+                names.append(pattern)
+            elif numbered := _numbered_vnodes(have, pattern):
+                names += numbered
+            else:
+                plain.append(pattern)
+        names += expand_names(",".join(plain))
+    return names
+
+
+def _numbered_vnodes(have: State, pattern: str) -> list[str]:
+    """Those like node1[0] that the pattern's last brackets mean. Diffs write such a range as node1[[0-1]]."""
+    found = _VNODE_NUMBERS.fullmatch(pattern)
+    if not found or not have.natural_vnodes:
+        return []
+    hosts, numbers = found[1], found[2] or found[3]
+    known = [host for host in expand_names(hosts) if found[2] or host in have.hosts]
+    # Expanded together, so that the limit on a range's size holds.
+    names = [name.replace("/", "[") + "]" for name in expand_names(",".join(f"{host}/[{numbers}]" for host in known))]
+    if found[2]:
+        return names
+    if have.vnodes.keys().isdisjoint(names):
+        return []
+    if others := [name for name in expand_names(pattern) if name in have.vnodes]:
+        raise ValueError(f"{pattern} can mean two things; write {hosts}[[{numbers}]] or {fold_names(others)}")
     return names
 
 
@@ -121,7 +154,7 @@ def _by_alps(wanted: Wanted, names: list[str], key: str, values: list[object]) -
     return [name for name in names if verdicts.get(name, name in others)]
 
 
-def _by_pbs(wanted: Wanted, names: list[str], given: str, values: list[object]) -> list[str]:
+def _by_pbs(wanted: Wanted, names: list[str], given: str, values: list[object], set_later: SetLater) -> list[str]:
     key = AVAILABLE + resource.name if (resource := wanted.schema.find(given)) else given
     if not resource and not any(key in vnode for vnode in wanted.have.vnodes.values()):
         try:
@@ -138,6 +171,6 @@ def _by_pbs(wanted: Wanted, names: list[str], given: str, values: list[object]) 
             have is None and kind == "boolean" and "False" in texts
         )
 
-    held = {name: wanted.vnode_value(name, key) for name in names}
+    held = {name: wanted.vnode_value(name, key) for name in names} | set_later(key)
     verdicts = {have: matches(have) for have in set(held.values())}
     return [name for name in names if verdicts[held[name]]]

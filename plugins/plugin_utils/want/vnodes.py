@@ -1,5 +1,7 @@
 """The variable pbs_vnodes: rules, of which a later one wins."""
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..errors import PbsError, blame
@@ -7,39 +9,65 @@ from ..ranges import fold_names
 from ..state import catalog
 from ..state.alps import Alps
 from ..state.model import AOE, AVAILABLE, VNTYPE, items
-from ..state.values import same, total
 from . import fields
 from .declared import keys_of
+from .host_amounts import HostAmount, refuse_counting_twice, set_values
 from .model import Changes, Wanted
-from .selection import read_names, select
+from .selection import SetLater, select
 
 _MOST_PASSES = 5
 
 
+@dataclass
+class _Effect:
+    """What one rule did."""
+
+    names: list[str]
+    keys: list[str]
+    host_amounts: list[HostAmount]
+
+
 def add_vnode_rules(wanted: Wanted, given: list[Any]) -> None:
+    """A `where` may look at what a later rule sets, and must see now what it would see in the next run.
+
+    So the rules are applied anew, each time knowing what the later ones did, until they select the same.
+    """
     rules = [fields.mapping(f"pbs_vnodes[{at}]", rule, keys_of("vnodes")) for at, rule in enumerate(given)]
-    # A `where` may look at what a later rule sets, and must see now what it would see in the next run.
-    passes = _MOST_PASSES if len(rules) > 1 and any(rule.get("where") for rule in rules[:-1]) else 1
-    previous = None
-    for _ in range(passes):
-        selections = [_apply(wanted, f"pbs_vnodes[{at}]", rule) for at, rule in enumerate(rules)]
-        if selections == previous or passes == 1:
+    looks_ahead = any(rule.get("where") for rule in rules[:-1])
+    start = wanted.vnodes
+    previous: list[_Effect] = []
+    for _ in range(_MOST_PASSES):
+        outcome = wanted.vnodes
+        if looks_ahead:
+            wanted.vnodes = {name: dict(changes) for name, changes in start.items()}
+        effects = [
+            _apply(wanted, f"pbs_vnodes[{at}]", rule, partial(_set_later, previous[at + 1 :], outcome))
+            for at, rule in enumerate(rules)
+        ]
+        if effects == previous or not looks_ahead:
+            refuse_counting_twice(wanted, [amount for effect in effects for amount in effect.host_amounts])
             return
-        previous = selections
+        previous = effects
     raise PbsError("pbs_vnodes: the rules keep changing the values that their own `where` selects by")
 
 
-def _apply(wanted: Wanted, source: str, rule: dict[str, Any]) -> list[str]:
+def _set_later(later: list[_Effect], outcome: dict[str, Changes], key: str) -> Changes:
+    """By vnode, the value that later rules gave this key."""
+    names = (name for effect in later if key in effect.keys for name in effect.names)
+    return {name: outcome[name][key] for name in names if key in outcome.get(name, ())}
+
+
+def _apply(wanted: Wanted, source: str, rule: dict[str, Any], set_later: SetLater) -> _Effect:
     values = fields.table_changes(wanted, "vnode", f"{source}.resources", "resources_available", rule.get("resources"))
     values |= fields.attribute_changes(wanted, "vnode", f"{source}.attributes", rule.get("attributes"), {})
     if values.get("queue") and wanted.queue(str(values["queue"])).get("queue_type") != "Execution":
         raise PbsError(f"{source}.attributes.queue: there is no execution queue {values['queue']}")
     additions, removals = (_members(wanted, f"{source}.{action}", rule.get(action)) for action in ("add", "remove"))
-    names = select(wanted, source, rule)
+    names = select(wanted, source, rule, set_later)
     if values.get("current_aoe"):
         _refuse_untrue_mode(wanted, source, names, str(values["current_aoe"]), wanted.have.require_alps())
     _refuse_change_after_creation(wanted, source, names, values)
-    _set_values(wanted, source, rule, names, values)
+    host_amounts = set_values(wanted, source, rule, names, values)
     for key in additions | removals:
         added, removed = items(additions.get(key)), items(removals.get(key))
         for name in names:
@@ -50,7 +78,7 @@ def _apply(wanted: Wanted, source: str, rule: dict[str, Any]) -> list[str]:
                         f"{source}.remove.vntype: that would leave {name} without a vntype; add another in the same rule"
                     )
                 wanted.set_vnodes([name], {key: ",".join(edited) or None})
-    return names
+    return _Effect(names, [*values, *additions, *removals], host_amounts)
 
 
 def _refuse_change_after_creation(wanted: Wanted, source: str, names: list[str], values: Changes) -> None:
@@ -59,37 +87,6 @@ def _refuse_change_after_creation(wanted: Wanted, source: str, names: list[str],
             raise PbsError(
                 f"{source}.attributes.{key}: {fold_names(others)} have another value, and PBS takes it only with "
                 f"`create node`. Delete each host while no job runs on it, create it with its {key}, and run again."
-            )
-
-
-def _set_values(wanted: Wanted, source: str, rule: dict[str, Any], names: list[str], values: Changes) -> None:
-    """Jobs can use the sum of a host's vnodes, so an amount that is given to a host goes to its natural vnode alone."""
-    have = wanted.have
-    amounts: Changes = {key: text for key, text in values.items() if text and wanted.schema.is_consumable(key)}
-    if not amounts or rule.get("names") is None or not have.natural_vnodes:
-        wanted.set_vnodes(names, values)
-        return
-    selected, named = set(names), dict.fromkeys(read_names(have, rule["names"]))
-    by_host: set[str] = set()
-    for name in named:
-        for natural in selected.intersection(have.natural_vnodes.keys() & have.vnodes_named(name)):
-            others = [each for each in have.natural_vnodes[natural] if each in selected and each not in named]
-            _refuse_second_amount(wanted, source, natural, others, amounts)
-            by_host.update(others)
-    wanted.set_vnodes([name for name in names if name not in by_host], values)
-    rest = {key: text for key, text in values.items() if key not in amounts}
-    wanted.set_vnodes([name for name in names if name in by_host], rest)
-
-
-def _refuse_second_amount(wanted: Wanted, source: str, natural: str, others: list[str], amounts: Changes) -> None:
-    for key, text in amounts.items():
-        kind = wanted.schema.kind_of("vnode", key)
-        is_new = total(kind, [text]) and not same(kind, text, wanted.have.vnodes[natural].get(key))
-        if is_new and total(kind, (wanted.vnode_value(name, key) for name in others)):
-            resource = key.removeprefix(AVAILABLE)
-            raise PbsError(
-                f"{source}.resources.{resource}: {', '.join(others[:4])} have their own {resource}, so an amount for "
-                f"{natural} would come on top of theirs. Name each vnode under `vnodes`, with its share."
             )
 
 
