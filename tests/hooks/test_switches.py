@@ -83,3 +83,14 @@ def test_an_upgrade_leaves_a_switch_that_jobs_use_as_it_is(box, pbs):
     box.control("upgrade", "23.06.06")
     pbs("pbs_upgrade", step="finish", **switches)
     assert "'relayed': ['pubnet']" in installed(box, "hpcops_job_switches").read_text()
+
+
+@pytest.mark.parametrize("version", ["18.1.4"])
+def test_without_the_restart_guard_a_failed_stop_is_also_told_to_qmgr(box, pbs, python):
+    pbs.converge(job_switches={"pubnet": {"start": "true", "stop": "false"}})
+    relayed = json.dumps({"pubnet": "True"}).encode().hex()
+    given = {"job": {"Variable_List.HPCOPS_SWITCHES": relayed}, "vnodes": {"login1": {}}, "conf": box.conf}
+    for event in ("execjob_begin", "execjob_end"):
+        run_hook(python, installed(box, "hpcops_job_switches"), event={"type": event}, **given)
+    box.control("restart")
+    assert box.vnodes()["login1"]["state"] == "offline" and "did not stop" in box.having("comment")["login1"]

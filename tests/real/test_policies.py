@@ -266,8 +266,7 @@ def test_failing_switches(pbs, switch_log):
     assert "pubnet did not stop" in pbs.having("comment")["login1"]
     pbs.restart_server(wait=False)
     job = pbs.qsub("-l select=1:host=login1")
-    # Before 22 PBS keeps the state by itself, and no hook of ours brings the comment back.
-    pbs.until(lambda: pbs.major < 22 or "pubnet did not stop" in pbs.having("comment").get("login1", ""))
+    pbs.until(lambda: "pubnet did not stop" in pbs.having("comment").get("login1", ""))
     pbs.hup_mom()
     assert pbs.job(job)["job_state"] == "Q" and "offline" in pbs.having("state")["login1"]
     pbs.until(lambda: not pbs.having("hpcops_failed_stop"))

@@ -9,7 +9,7 @@ import time
 import pbs
 
 from ....hooks.hook_code.command import Failure, run
-from ....hooks.hook_code.pbs_commands import listed_vnodes
+from ....hooks.hook_code.pbs_commands import listed_vnodes, run_pbs
 from ....hooks.hook_code.resource_values import FAILED_STOP, value_of
 from .permission import is_switched_on, switch_problem
 from .relay import relayed_text, unpacked
@@ -65,7 +65,14 @@ def vnodes_of_this_host(event):
 
 
 def take_offline(settings, event, message):
-    for name in vnodes_of_this_host(event):
+    names = vnodes_of_this_host(event)
+    if not settings["stamps"]:
+        # Up to PBS 18 a state that a MoM's hook sets is lost at a server restart. qmgr's lasts, if this host may use it.
+        try:
+            run_pbs("qmgr", "-c", 'set node %s state += offline, comment = "%s"' % (",".join(names), message))
+        except Failure as failure:
+            pbs.logmsg(pbs.LOG_DEBUG, "qmgr cannot take this host offline, so the hook does: %s" % failure)
+    for name in names:
         if name not in event.vnode_list.keys():
             event.vnode_list[name] = pbs.vnode(name)
         vnode = event.vnode_list[name]
