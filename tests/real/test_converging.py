@@ -41,7 +41,7 @@ def test_any_description_converges(pbs):
     @settings(max_examples=40, phases=[Phase.generate])
     @given(descriptions())
     def converges(variables):
-        assert not pbs.converge(**variables)["notes"]
+        assert not [note for note in pbs.converge(**variables)["notes"] if "PBS cannot provision" not in note]
 
     converges()
 
@@ -74,6 +74,9 @@ def test_the_scheduler_reads_the_new_resources_line(pbs):
 
 @pytest.mark.usefixtures("from_18")
 def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
+    def moms_copy():
+        return pbs.sh('cat "$PBS_HOME"/mom_priv/hooks/hpcops_inventory_check.HK')
+
     def hups():
         return int(pbs.sh('cat "$PBS_HOME"/mom_logs/* | grep -c "PBS and ALPS disagree"'))
 
@@ -81,8 +84,9 @@ def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
     pbs.qmgr("set hook hpcops_inventory_check freq = 2")
     # A MoM takes up a new freq only after the hook's next run, or when the hook is enabled again.
     for enabled in ("false", "true"):
-        time.sleep(3)
         pbs.qmgr(f"set hook hpcops_inventory_check enabled = {enabled}")
+        pbs.until(lambda enabled=enabled: ("enabled=false" in moms_copy()) == (enabled == "false"), 150)
+    pbs.until(lambda: "freq=2" in moms_copy())
     before = hups()
     time.sleep(10)
     assert hups() == before

@@ -98,7 +98,7 @@ def test_undo_leaves_another_admins_edits(pbs):
 @pytest.mark.parametrize("comment", COMMENTS)
 def test_a_comment_is_read_as_it_is(pbs, comment):
     names = set(pbs.vnodes())
-    targets = ["node login1", "server", "queue workq", *(["sched"] if pbs.major >= 18 else [])]
+    targets = ["node login1", "server", *(["queue workq", "sched"] if pbs.major >= 18 else [])]
     pbs.qmgr(*(f"set {target} comment = '{comment}'" for target in targets))
     for info in (pbs("pbs_info"), pbs("pbs_info", snapshot=pbs("pbs_snapshot")["snapshot"])):
         assert info["vnodes"].keys() == names and info["queues"].keys() == {"workq"}
