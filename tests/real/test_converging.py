@@ -74,19 +74,12 @@ def test_the_scheduler_reads_the_new_resources_line(pbs):
 
 @pytest.mark.usefixtures("from_18")
 def test_our_inventory_check_hups_the_mom_only_when_a_node_changes(pbs):
-    def moms_copy():
-        return pbs.sh('cat "$PBS_HOME"/mom_priv/hooks/hpcops_inventory_check.HK')
-
     def hups():
         return int(pbs.sh('cat "$PBS_HOME"/mom_logs/* | grep -c "PBS and ALPS disagree"'))
 
+    # Ours takes this over. A MoM would take up a later change only after the hook's next run.
+    pbs.qmgr("set pbshook PBS_alps_inventory_check freq = 2")
     pbs.converge(vnodes=[{"nids": "8-11", "add": {"vntype": "blue"}}])
-    pbs.qmgr("set hook hpcops_inventory_check freq = 2")
-    # A MoM takes up a new freq only after the hook's next run, or when the hook is enabled again.
-    for enabled in ("false", "true"):
-        pbs.qmgr(f"set hook hpcops_inventory_check enabled = {enabled}")
-        pbs.until(lambda enabled=enabled: ("enabled=false" in moms_copy()) == (enabled == "false"), 150)
-    pbs.until(lambda: "freq=2" in moms_copy())
     before = hups()
     time.sleep(10)
     assert hups() == before

@@ -15,12 +15,12 @@ REQUESTS = 30
 @pytest.fixture(params=["per_node", "per_numa"])
 def layout(pbs, request):
     def switch(edit):
+        # Up to PBS 20, a vnode of an earlier test's reservation stays busy until a restart.
+        pbs.restart_server()
         pbs.sh(f'sed -i "{edit}" "$PBS_HOME/mom_priv/config"')
         pbs.hup_mom()
-        pbs.qmgr(
-            *(f"delete node {name}" for name, state in pbs.having("state").items() if "Stale" in state),
-            "set server scheduling = true",
-        )
+        stale = [name for name, state in pbs.having("state").items() if "Stale" in state]
+        pbs.qmgr(*(f"delete node {name}" for name in stale), "set server scheduling = true")
         pbs.until(lambda: pbs.is_whole() or pbs.hup_mom())
 
     if request.param == "per_numa":

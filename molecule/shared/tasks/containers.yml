@@ -12,7 +12,7 @@
   vars:
     description:
       {pbs: "{{ sandbox_pbs }}", hosts: "{{ sandbox_hosts | default([]) }}", xeon: "", xeon_phi: "", from: "",
-       legacy_vntype: mom, xeon_phi_suffix: true, reboot_seconds: 0}
+       legacy_vntype: mom, xeon_phi_suffix: true, reboot_seconds: 0, vnodes_per_host: 0}
   changed_when: true
 
 # ALPS answers on the login node alone.
