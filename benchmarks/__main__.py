@@ -190,7 +190,7 @@ def guard(target: Target, count: int) -> None:
     submit = (
         f'su {target.user} -c "cd; for n in \\$(seq {JOBS}); do $PBS_EXEC/bin/qsub -f -k oe -- /bin/sleep 600; done"'
     )
-    start = 'for job in $(qselect -s Q); do qrun -H "(cray1_1100:ncpus=1)" $job; done'
+    start = 'nid=1100; for job in $(qselect -s Q); do qrun -H "(cray1_$nid:ncpus=1)" $job; nid=$((nid + 1)); done'
     starts, offlining = [], []
     for enabled in ("true", "false"):
         target.sh(f"qmgr -c 'set hook hpcops_restart_guard enabled={enabled}'; {submit}")

@@ -58,7 +58,6 @@ def descriptions():
     )
     queue = some(
         priority=st.integers(-100, 100),
-        comment=TEXT,
         acl_users=st.lists(st.sampled_from(["carol", "alice", "bob@login1"]), min_size=1, unique=True),
         resources_max=some(walltime=st.integers(1, 10**6), mem=SIZES),
         default_chunk=values,

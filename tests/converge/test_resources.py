@@ -59,7 +59,7 @@ def test_sched_config_keys(box, pbs):
         "node_sort_key": ["ncpus HIGH", '"mem LOW" prime'],
         "by_queue": {"prime": False},
         "round_robin": None,
-        "max_starve": "24:00:00",
+        "prime_spill": "24:00:00",
     }
     pbs.converge(sched_config=keys)
     text = box.sched_config.read_text()
@@ -68,7 +68,7 @@ def test_sched_config_keys(box, pbs):
         in text
     )
     assert "round_robin" not in text
-    assert text.endswith("max_starve: 24:00:00\n")
+    assert text.endswith("prime_spill: 24:00:00\n")
 
 
 @pytest.mark.parametrize(("version", "created"), [("14.1.2", True), ("18.1.4", False)])

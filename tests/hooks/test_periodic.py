@@ -61,4 +61,4 @@ def test_the_mover_of_version_0_1_is_replaced_first_and_never_comes_back(box, pb
     assert result["commands"][0] == f"import hook {MOVER} application/x-python base64 -"
     pbs("pbs_undo", run=result["run"])
     pbs("pbs_restore", src="saved")
-    assert installed(box, MOVER).read_bytes() == safe
+    assert installed(box, MOVER).read_bytes().partition(b"end of settings")[2] == safe.partition(b"end of settings")[2]

@@ -195,7 +195,7 @@ def test_slow_deletions_are_left_for_a_clean_up(box, pbs, prepare, finish, monke
     assert len(box.vnodes()) == 12
 
 
-REMOTE_STEPS = 17
+REMOTE_STEPS = 18
 
 
 @pytest.mark.parametrize("cut_at", range(REMOTE_STEPS + 1))

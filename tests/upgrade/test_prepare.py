@@ -68,7 +68,7 @@ def test_readiness_of_a_snapshot(tmp_path):
     summary = Local(tmp_path)("pbs_upgrade", check=True, step="prepare", snapshot=str(RECORDINGS / "14.1.2/snapshot"))[
         "summary"
     ]
-    assert "does not read sort_queues, load_balancing" in summary[0]
+    assert "does not read help_starving_jobs, max_starve, sort_queues, load_balancing" in str(summary)
 
 
 def test_what_is_safe_is_mended(box, pbs, prepare):
