@@ -19,7 +19,7 @@ XEON = {f"cray1_{nid}" for nid in (8, 9, 10, 11, 20)}
 PHI = {f"cray1_{nid}" for nid in (40, 41, 42, 43, 44, 47)}
 # What PBS or the MoM keeps up by itself. A failed provision leaves current_aoe unset until the next inventory.
 VOLATILE = re.compile(
-    r"^ +state = |^(jobs|resv|last_\w+|license|pcpus|current_aoe|resources_assigned\.\w+) = |hpcops_failed_stop = |since it failed provisioning|license_count"
+    r"^ +state = |^(jobs|resv|last_\w+|license|pcpus|current_aoe|resources_assigned\.\w+) = |hpcops_failed_stop = |PBScrayseg = |since it failed provisioning|license_count"
 )
 FAULTS = ("boot", "capmc", "node_reinit", "set_numa_cfg", "set_mcdram_cfg")
 

@@ -23,6 +23,8 @@ def layout(pbs, request):
         pbs.qmgr(*(f"delete node {name}" for name in stale), "set server scheduling = true")
         pbs.until(lambda: pbs.is_whole() or pbs.hup_mom())
 
+    if request.param == "per_numa" and pbs.major < 18:
+        pytest.skip("before 18.1 there is only this layout, which the other case has had")
     if request.param == "per_numa":
         switch(r"\$a \$vnode_per_numa_node true")
     yield request.param

@@ -135,9 +135,9 @@ def test_ten_minutes_beside_a_qsub_loop(pbs):
         "fabric_routing": {"interval_seconds": 2},
         "xeon_phi": {"fence": "strict"},
     }
-    rounds, deadline = 0, time.monotonic() + SOAK_SECONDS
     with qsub_loop(pbs) as said:
         pbs.converge(**site, **policies)
+        rounds, deadline = 0, time.monotonic() + SOAK_SECONDS
         while time.monotonic() < deadline:
             before = pbs.configuration()
             more = {"resources": site["resources"] | {"lic": {"type": "long"}}, "queues": {"extra": {"enabled": True}}}
