@@ -44,6 +44,11 @@ def test_the_bulk_hook(box, tick):
     assert tick(body)["left_by"] == "exit"
     ticket.write_text(str(os.getpid()))
     assert [tick(body)["left_by"] for _ in range(2)] == ["accept", "exit"]
+    # A period that overlaps the working one must not say that the work is over.
+    over, worker = ticket.with_suffix(".over"), ticket.with_suffix(".worker")
+    over.unlink()
+    worker.write_text(str(os.getpid()))
+    assert tick(body)["left_by"] == "exit" and not over.exists()
     ticket.write_text("999999999")
     assert tick(body)["left_by"] == "exit" and box.hook("hpcops_bulk")
     os.utime(installed(box, "hpcops_bulk"), (time.time() - 61,) * 2)

@@ -10,9 +10,10 @@ from ...hooks.hook_code.pbs_commands import in_pbs_home, run_pbs
 from ...hooks.hook_code.periodic import run_tick
 
 
-def is_awaited(ticket):
+def is_running(path):
+    """Whether the process whose id is in this file exists."""
     try:
-        with open(ticket) as file:
+        with open(path) as file:
             os.kill(int(file.read()), 0)
     except (EnvironmentError, ValueError):
         return False
@@ -31,7 +32,7 @@ def assign(vnode, key, kind, value):
 def delete_self_if_abandoned(settings):
     """Each tick costs a fork and a copy of every vnode. A run holds the lock for as long as it writes."""
     body = in_pbs_home("server_priv", "hooks", settings["name"] + ".PY")
-    if time.time() - os.path.getmtime(body) < settings["deadline_seconds"] or is_awaited(settings["ticket"] + ".used"):
+    if time.time() - os.path.getmtime(body) < settings["deadline_seconds"] or is_running(settings["ticket"] + ".used"):
         return
     with open(in_pbs_home("hpcops", "lock"), "a") as lock:
         try:
@@ -43,13 +44,18 @@ def delete_self_if_abandoned(settings):
 
 def write_once(settings, event):
     ticket, used = settings["ticket"], settings["ticket"] + ".used"
-    if os.path.exists(used):
+    # Two periods can overlap, after a hook of this name was deleted while it ran.
+    worker = ticket + ".worker"
+    if os.path.exists(worker) and not is_running(worker):
         open(ticket + ".over", "w").close()
     if not os.path.exists(ticket):
         delete_self_if_abandoned(settings)
         return False
     os.rename(ticket, used)
-    if time.time() - os.path.getmtime(used) > settings["deadline_seconds"] or not is_awaited(used):
+    with open(worker + ".new", "w") as file:
+        file.write(str(os.getpid()))
+    os.rename(worker + ".new", worker)
+    if time.time() - os.path.getmtime(used) > settings["deadline_seconds"] or not is_running(used):
         return False
     vnodes = event.vnode_list
     for names, values in settings["writes"]:
@@ -58,7 +64,7 @@ def write_once(settings, event):
                 vnode = vnodes[name]
                 for key, kind, value in values:
                     assign(vnode, key, kind, value)
-    return is_awaited(used)
+    return is_running(used)
 
 
 def main(settings):
