@@ -43,6 +43,10 @@ def test_the_bulk_hook(box, tick):
     )
     assert tick(body)["left_by"] == "exit"
     ticket.write_text(str(os.getpid()))
+    # A fork from before the ticket belongs to an earlier hook of this name.
+    ticket.with_suffix(".uptime").write_text("99999999999.0 0")
+    assert tick(body)["left_by"] == "exit" and ticket.exists()
+    ticket.with_suffix(".uptime").write_text("0.0 0")
     assert [tick(body)["left_by"] for _ in range(2)] == ["accept", "exit"]
     # A period that overlaps the working one must not say that the work is over.
     over, worker = ticket.with_suffix(".over"), ticket.with_suffix(".worker")

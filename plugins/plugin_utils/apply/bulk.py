@@ -65,6 +65,7 @@ def task(have: State, writes: list[VnodeWrite]) -> Task:
     statements = [
         f"ticket={shlex.quote(ticket)}",
         'rm -f "$work"/bulk-*',
+        'cat /proc/uptime > "$ticket.uptime"',
         'echo $$ > "$ticket"',
         feeding(qmgr_input(commands), 'emit qmgr limited "$PBS_EXEC"/bin/qmgr -a', "; started=$?"),
         f"end=$(($(date +%s) + {patience}))",

@@ -20,6 +20,14 @@ def is_running(path):
     return True
 
 
+def is_older_than_ticket(ticket):
+    """A fork reads the hook's file late. One that an earlier hook of this name started runs this code, and PBS drops its results."""
+    with open("/proc/self/stat") as file:
+        started = float(file.read().rpartition(")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
+    with open(ticket + ".uptime") as file:
+        return started <= float(file.read().split()[0])
+
+
 def assign(vnode, key, kind, value):
     if key == "state":
         vnode.state = pbs.ND_OFFLINE
@@ -44,12 +52,13 @@ def delete_self_if_abandoned(settings):
 
 def write_once(settings, event):
     ticket, used = settings["ticket"], settings["ticket"] + ".used"
-    # Two periods can overlap, after a hook of this name was deleted while it ran.
     worker = ticket + ".worker"
     if os.path.exists(worker) and not is_running(worker):
         open(ticket + ".over", "w").close()
     if not os.path.exists(ticket):
         delete_self_if_abandoned(settings)
+        return False
+    if is_older_than_ticket(ticket):
         return False
     os.rename(ticket, used)
     with open(worker + ".new", "w") as file:
