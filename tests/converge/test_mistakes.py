@@ -49,7 +49,7 @@ MISTAKES = [
     ({"resources": {"r": {"type": "long", "flag": "n"}}}, "need h"),
     ({"resources": {"hbmem": {"type": "long"}}}, "built into this PBS"),
     ({"queues": {"a_queue_name_too_long": {}}}, "up to 15"),
-    ({"queues": {"q": {"default_chunk": {"walltime": 1}}}}, "no host resource"),
+    ({"queues": {"q": {"default_chunk": {"walltime": 1}}}}, "not a host resource"),
     ({"queues": {"q": {"queue_type": "route", "enabled": True}}}, "needs route_destinations"),
     ({"queues": {"q": {"route_destinations": ["nosuch"]}}}, "no queue nosuch"),
     ({"queues": {"workq": {"route_destinations": ["workq"]}}}, "cannot have route_destinations"),

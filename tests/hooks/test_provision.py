@@ -120,9 +120,9 @@ def test_nid_from_the_name(box, provision, vnode, host, nid):
 @pytest.mark.parametrize(
     ("given", "text"),
     [
-        ({"aoe": "rhel7"}, "no Xeon Phi mode"),
-        ({"aoe": "quad_100; reboot"}, "no Xeon Phi mode"),
-        ({"values": {"resources_available.PBScraynid": "8"}}, "no Xeon Phi"),
+        ({"aoe": "rhel7"}, "not a Xeon Phi mode"),
+        ({"aoe": "quad_100; reboot"}, "not a Xeon Phi mode"),
+        ({"values": {"resources_available.PBScraynid": "8"}}, "not a Xeon Phi"),
         ({"vnode": "login1", "values": {}}, "no certain nid"),
         ({"vnode": "xc_40_41", "values": {}}, "no certain nid"),
         ({"cnselect": "/missing"}, "cannot run /missing"),
