@@ -8,7 +8,7 @@
     listing: >-
       {{ environment_of_pbs }};
       { ./pbsnodes -av | sed -n '/./{H;$!d};x;/state = [^\n]*Stale/!p'; ./qmgr -c 'print server'; ./qmgr -c 'print hook';
-      ./qmgr -c 'list pbshook'; cat $PBS_HOME/sched_priv/sched_config; } | grep -v 'last_\|pcpus' | sort
+      ./qmgr -c 'list pbshook'; cat $PBS_HOME/sched_priv/sched_config; } | grep -v 'last_\|pcpus\|resources_assigned' | sort
   tasks:
     - name: Read the configuration
       ansible.builtin.raw: "{{ listing }}"
