@@ -137,8 +137,13 @@ class Real(Local):
         printed = self.sh(
             "; ".join(f"qmgr -c '{command}'" for command in commands) + '; cat "$PBS_HOME"/sched_priv/sched_config'
         )
+        # Before OpenPBS 20 an unset attribute shows its default only after a start.
+        defaults = product("state.catalog").unset_values("server", product("state.versions").Version.of(self.release))
+        ignored = {f"set server {key} = {text}" for key, text in defaults.items() if self.major < 20}
         lines = {
-            f"{line} ({count})" for line, count in Counter(printed.splitlines()).items() if not VOLATILE.search(line)
+            f"{line} ({count})"
+            for line, count in Counter(printed.splitlines()).items()
+            if not VOLATILE.search(line) and line not in ignored
         }
         for name, values in self.vnodes().items():
             values["state"] = "offline" if "offline" in values["state"] else "in service"

@@ -114,3 +114,23 @@ class TestCommercialAttributes:
         box.qmgr("unset server clear_topjob", "unset sched cycle_limit", "unset node n2 power_off_iteration")
         pbs("pbs_restore", src=saved)
         assert box.configuration() == configured
+
+
+@pytest.mark.parametrize("version", ["14.1.2", "19.1.3", "23.06.06"])
+def test_an_unset_attribute_whose_default_comes_back_at_a_restart_is_no_change(box, pbs):
+    box.qmgr("set server max_array_size = 5")
+    pbs.converge(server_attributes={"max_array_size": None})
+    box.control("restart")
+    assert pbs("pbs_info")["server"]["max_array_size"] == 10000
+    assert not pbs.site(server_attributes={"max_array_size": None})["changed"]
+
+
+@pytest.mark.parametrize(("version", "verdict"), [("14.1.2", "runs"), ("18.1.4", "never")])
+def test_an_old_scheduler_gives_a_queue_with_its_own_vnodes_the_placement_sets_of_the_others(pbs, verdict):
+    pbs.converge(
+        resources={"rack": {"flag": "h"}},
+        queues={"own": {"enabled": True, "started": True}},
+        vnodes=[{"nids": "8-10", "resources": {"rack": "r1"}}, {"nids": "11", "attributes": {"queue": "own"}}],
+        server_attributes={"node_group_enable": True, "node_group_key": "rack"},
+    )
+    assert pbs("pbs_request_info", request="-q own -l select=3 -l place=scatter")["verdict"] == verdict

@@ -39,7 +39,13 @@ class Converger:
     def reread_settings(self) -> None:
         """Cheaper than reading again, after a write that touched only the server's and the schedulers' attributes."""
         have, fresh = self.state(), self.source.read(("server", "sched"))
-        self.have = replace(have, files=have.files | fresh.files, server=fresh.server, scheds=fresh.scheds)
+        self.have = replace(
+            have,
+            files=have.files | fresh.files,
+            server=fresh.server,
+            scheds=fresh.scheds,
+            extra_attributes=have.extra_attributes | fresh.extra_attributes,
+        )
 
     def plan(self, describe: Describe) -> tuple[Wanted, Plan]:
         def describe_and_plan(have: State) -> tuple[Wanted, Plan]:

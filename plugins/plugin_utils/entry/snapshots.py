@@ -8,6 +8,7 @@ from ..ranges import fold_names
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
 from ..restart_guard.wanted import want_guard_if_needed
+from ..state.catalog import ENTITY_LIMITS
 from ..state.model import State, items
 from ..undo.restore import Restore
 from ..want.model import Wanted
@@ -58,7 +59,7 @@ def _lost_members(plan: Plan) -> list[str]:
     """Of access lists and limits, which lose entries without being unset."""
     lines = []
     for change in plan.changes:
-        is_list = change.key.startswith(("acl_", "managers", "operators", "max_run", "max_queued"))
+        is_list = change.key.startswith(("acl_", "managers", "operators", *ENTITY_LIMITS))
         lost = [item for item in items(change.before) if item not in items(change.after)]
         if is_list and change.after and lost and "," in str(change.before):
             lines.append(f"{change.kind} {change.names[0]}".strip() + f": {', '.join(lost)} in {change.key}")

@@ -102,8 +102,10 @@ class Placement:
         aoe = aoe if machine.is_placed("aoe") else None
         if aoe and machine.avoids_provisioning:
             self.vnodes = sorted(self.vnodes, key=lambda name: machine.needs_reboot(name, aoe))
+        self.keys, self.grouped = self._grouping()
+        usable = self.vnodes if self.grouped is self.vnodes else self.grouped + self.vnodes
         self.demands = [
-            Demand(machine, chunk, aoe if "aoe" in chunk.resources or job.arrangement == "pack" else None, self.vnodes)
+            Demand(machine, chunk, aoe if "aoe" in chunk.resources or job.arrangement == "pack" else None, usable)
             for chunk in job.chunks
         ]
 
@@ -132,13 +134,24 @@ class Placement:
             [str(count - missing[chunk])],
         )
 
+    def _grouping(self) -> tuple[list[str], list[str]]:
+        """The resources that make the placement sets, and the vnodes that they are made of."""
+        have, queue = self.machine.have, self.job.queue
+        if self.job.group:
+            return [self.job.group], self.vnodes
+        if have.server.get("node_group_enable") != "True":
+            return [], self.vnodes
+        if own_keys := items(have.queues[queue].get("node_group_key")):
+            return own_keys, self.vnodes
+        keys = items(have.server.get("node_group_key"))
+        if keys and queue in self.machine.tied_queues and not have.version.groups_a_queues_own_vnodes:
+            return keys, self.machine.serving("")
+        return keys, self.vnodes
+
     def _placement_sets(self) -> list[list[str]]:
         have = self.machine.have
-        keys = [self.job.group] if self.job.group else []
-        if not keys and have.server.get("node_group_enable") == "True":
-            keys = items(have.queues[self.job.queue].get("node_group_key") or have.server.get("node_group_key"))
         sets: list[list[str]] = []
-        for key in keys:
+        for key in self.keys:
             name = self.machine.schema.resource(key).name
             offers = self.machine.members(name)
             memberships: dict[str, list[str]] = {}
@@ -146,7 +159,7 @@ class Placement:
                 for vnode in names:
                     memberships.setdefault(vnode, []).append(value)
             by_value: dict[str | None, list[str]] = {}
-            for vnode in self.vnodes:
+            for vnode in self.grouped:
                 for value in memberships.get(vnode) or (
                     [] if have.sched.get("only_explicit_psets") == "True" else [""]
                 ):

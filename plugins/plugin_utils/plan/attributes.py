@@ -9,15 +9,19 @@ from ..want.model import Changes, Wanted
 from .model import Plan, assignments, change_text
 
 
+def _is_uncarriable(old: str | None, text: str) -> bool:
+    return text != old and text != as_carriable(text)
+
+
 def differing(wanted: Wanted, kind: str, have: Values, changes: Changes, wiped: Collection[str] = ()) -> Changes:
     """`wiped` names the resources whose values an earlier step of the plan removes."""
-    fallbacks = catalog.fallbacks(kind, wanted.have.version)
+    fallbacks = catalog.unset_values(kind, wanted.have.version)
     found = {}
     for key, text in changes.items():
         value_kind = wanted.schema.kind_of(kind, key)
         old = None if key.partition(".")[2] in wiped else have.get(key)
-        if text and text != old and text != (carriable := as_carriable(text)):
-            text = carriable if key == "comment" else old
+        if text and _is_uncarriable(old, text):
+            text = as_carriable(text) if key == "comment" else old
         if not same(value_kind, old, text) and not (text is None and same(value_kind, old, fallbacks.get(key))):
             found[key] = text
     return found
@@ -28,7 +32,7 @@ def uncarriable(have: Values, changes: Changes) -> list[str]:
     return [
         f"qmgr cannot carry {key} = {text!r}, so it is " + ("respelled" if key == "comment" else "left out")
         for key, text in changes.items()
-        if text and text != have.get(key) and text != as_carriable(text)
+        if text and _is_uncarriable(have.get(key), text)
     ]
 
 

@@ -58,7 +58,10 @@ def _can_go_first(wanted: Wanted, queue: str, key: str) -> bool:
 
 
 def clashes(wanted: Wanted) -> Iterator[Clash]:
-    pending = _pending(wanted)
+    return _clashes(wanted, _pending(wanted))
+
+
+def _clashes(wanted: Wanted, pending: dict[str, Changes]) -> Iterator[Clash]:
     final = {name: wanted.attributes_of(name) for name in ("", *wanted.queue_names())}
     for name, changes in pending.items():
         for key in (key for key, text in changes.items() if text is not None):
@@ -72,13 +75,13 @@ def clashes(wanted: Wanted) -> Iterator[Clash]:
 
 def plan_change_of_style(plan: Plan, wanted: Wanted) -> Wanted:
     """Where limits of both styles change, this plans those that must come first. Returns what is then still wanted."""
-    for clash in clashes(wanted):
+    pending = _pending(wanted)
+    for clash in _clashes(wanted, pending):
         source = f"pbs_queues.{clash.queue}" if clash.queue else "pbs_server_attributes"
         raise PbsError(
             f"{source}: PBS cannot mix the old style of limit with the new anywhere in a complex. "
             f"{clash.key} cannot be set while {clash.obstacle}; make that null."
         )
-    pending = _pending(wanted)
     changes = [(name, key, text) for name, each in pending.items() for key, text in each.items()]
     if len({_is_old(key) for _, key, _ in changes}) < 2:
         return wanted

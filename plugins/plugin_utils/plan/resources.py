@@ -120,6 +120,7 @@ def plan_after_cut_deletion(plan: Plan, wanted: Wanted) -> None:
         plan_attributes(repair, wanted, "queue" if queue else "server", queue, now, dict(lost))
     # This is no change of the run's own, so it is not recorded, and `undo` leaves it.
     plan.diff += repair.diff
+    plan.notes += repair.notes
     plan.add("~ server: save the limits again, which an interrupted run did not", *repair.steps, _deletion(have, ""))
 
 

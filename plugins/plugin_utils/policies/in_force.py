@@ -11,8 +11,8 @@ from ..restart_guard.wanted import is_guard_possible
 from ..state.model import table
 from ..want.model import Changes, Wanted, WantedHook
 from .hook_code.all_rules import ALL_RULES
-from .interface import SOURCE, Policy, Surroundings, Variables
-from .ledger import Ledger
+from .interface import Policy, Surroundings, Variables
+from .ledger import SOURCE, Ledger
 from .waiting_jobs import WaitingJobs
 
 POLICIES: list[type[Policy]] = [import_module(f"{__package__}.{rules.key}.policy").POLICY for rules in ALL_RULES]

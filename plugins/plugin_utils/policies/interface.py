@@ -10,7 +10,6 @@ from .ledger import Ledger
 
 # Site variables by their names without pbs_.
 Variables = dict[str, Any]
-SOURCE = "the policies"
 
 
 @dataclass(frozen=True)

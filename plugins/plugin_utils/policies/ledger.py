@@ -11,7 +11,7 @@ from ..want.model import Wanted, WantedHook, WantedResource
 from ..want.uses import drop_unless_used, jobs_using, mentions
 from .record import Entry, Place, Record
 
-_SOURCE = "the policies"
+SOURCE = "the policies"
 
 
 def _values_of(side: State | Wanted, kind: str, name: str) -> Mapping[str, str | None]:
@@ -132,8 +132,8 @@ class Ledger:
                 old.entries | new.entries,
                 has_jobs_to_alter,
             )
-            self.wanted.journal = POLICIES_HOOK, WantedHook(_SOURCE, body=both.body())
-            self.wanted.hooks[POLICIES_HOOK] = WantedHook(_SOURCE, body=final, absent=not final)
+            self.wanted.journal = POLICIES_HOOK, WantedHook(SOURCE, body=both.body())
+            self.wanted.hooks[POLICIES_HOOK] = WantedHook(SOURCE, body=final, absent=not final)
 
     def _drop_unclaimed(self) -> None:
         wanted, resources = self.wanted, self.dropping()
@@ -152,7 +152,7 @@ class Ledger:
                 who = " and ".join(needed.get(name, ["jobs, finished ones included,"]))
                 wanted.notes.append(f"Resource {name} stays while {who} name it; a later run removes it")
             else:
-                wanted.define(WantedResource(self.have.resources[name], _SOURCE, absent=True, force=True))
+                wanted.define(WantedResource(self.have.resources[name], SOURCE, absent=True, force=True))
                 wanted.placed[name] = False
 
     def _sites_uses(self, resource: str, dropped_queues: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import Interrupted, PbsError
 from ..shell import TIMED_OUT, Reply, Shell
+from ..state.versions import Version
 from . import layout, raw_comments, vnode_fields, workload
 from .parse import TORQUE
 
@@ -125,8 +126,8 @@ class Server:
             *(statement for part in parts for statement in _PARTS[part]),
         )
         # The server's comment comes before its version.
-        versions = re.findall(rb"^\s*pbs_version = (.*)", replies[layout.SERVER].output, re.M)
-        if versions and re.match(rb"\d\.", versions[-1]):
+        versions = re.findall(rb"^\s*pbs_version = (.*[0-9].*)", replies[layout.SERVER].output, re.M)
+        if versions and Version.of(versions[-1].decode(errors="replace")).is_torque:
             raise PbsError(TORQUE)
         for path, reply in replies.items():
             _check(path, reply)

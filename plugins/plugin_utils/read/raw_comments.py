@@ -5,6 +5,8 @@ There each comment is also printed by itself, and then quoted in the listing as 
 
 import re
 
+from ..shell import TIMED_OUT
+from ..state.versions import shell_pattern_lacking
 from . import layout
 from .listings import NEWLINE
 
@@ -14,12 +16,12 @@ FUNCTIONS = (
     'replayed() { [ $2 = 0 ] || exec >&2; printf "%s\\n" "$1"; return $2; }; '
     'print_all() { printed=$(limited "$PBS_EXEC"/bin/qmgr -c "print $1" 2>&1); emit "$2" replayed "$printed" $?; '
     'case $printed in *" comment = "*) ;; *) return;; esac; '
-    'case $("$PBS_EXEC"/bin/qmgr --version) in *[" _"]1[0-9].*) ;; *) return;; esac; '
+    f'case $("$PBS_EXEC"/bin/qmgr --version) in {shell_pattern_lacking("quotes_comments")}) ;; *) return;; esac; '
     """printf '%s\\n' "$printed" | sed -rn 's/^set sched comment = /set sched default comment = /; """
     """s/^set (server|(queue|sched) [A-Za-z0-9_-]+) comment = .*/\\1/p' | sort -u | while read -r target; do """
     f'emit "{_ALONE}$target" alone "$target"; done; }}; '
     # A comment's own lines can name an object that does not exist.
-    'alone() { limited "$PBS_EXEC"/bin/qmgr -c "print $1 comment" 2>/dev/null || [ $? != 124 ]; }'
+    f'alone() {{ limited "$PBS_EXEC"/bin/qmgr -c "print $1 comment" 2>/dev/null || [ $? != {TIMED_OUT} ]; }}'
 )
 
 

@@ -167,6 +167,18 @@ def fallbacks(kind: str, version: Version) -> Values:
     return values
 
 
+_SET_AT_START = """scheduler_iteration resv_enable max_array_size pbs_license_min pbs_license_max pbs_license_linger_time
+    eligible_time_enable max_concurrent_provision node_fail_requeue max_job_sequence_id""".split()
+
+
+@cache
+def unset_values(kind: str, version: Version) -> Values:
+    """What attributes show once they are unset, at once or after the server's next start."""
+    if kind != "server" or version.resets_unset_attributes:
+        return fallbacks(kind, version)
+    return {key: text for key, text in fresh_install(kind, version).items() if key in _SET_AT_START}
+
+
 def fresh_install(kind: str, version: Version) -> Values:
     """What attributes show where no admin has touched them."""
     server = {

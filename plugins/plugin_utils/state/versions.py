@@ -51,6 +51,8 @@ class Version:
     # The scheduler
     # Before, either every chunk of a job has an aoe or none has.
     allows_aoe_on_some_chunks = _Majors(first=18)
+    # Before, a queue with vnodes of its own, but no node_group_key, first tries the placement sets of all other vnodes.
+    groups_a_queues_own_vnodes = _Majors(first=18)
     # Before, a consumable resource that is unset sorts as the smallest.
     sorts_unset_as_largest = _Majors(first=20)
     # Before, only the last resources line of sched_config counts.
@@ -60,7 +62,13 @@ class Version:
     # A vnode without `license` is skipped. Before, healthy vnodes lack it.
     needs_vnode_license = _Majors(first=22)
 
+    # qmgr
+    # Before, `qmgr print` shows a comment without quotes.
+    quotes_comments = _Majors(first=20)
+
     # The database
+    # Before, a server attribute that is unset gets its default only at the next start.
+    resets_unset_attributes = _Majors(first=20)
     # Each request that changes a vnode saves all of them.
     saves_all_vnodes_each_time = _Majors(first=22)
     # Vnodes' offline states and comments, and queues' comments, are not loaded when the server starts.
@@ -92,6 +100,12 @@ class Version:
 
     def __str__(self) -> str:
         return self.text
+
+
+def shell_pattern_lacking(capability: str) -> str:
+    """For a `case` on what `qmgr --version` prints, where a host must decide without asking the controller."""
+    majors = range(Version.__dict__["is_torque"].end, Version.__dict__[capability].first)
+    return "|".join(f'*[" _"]{major}.*' for major in majors)
 
 
 NEWEST = Version.of("23.06.06")

@@ -70,7 +70,7 @@ class _Reversal:
     def _is_among(self, kind: str, key: str, now: str | None, texts: list[str | None]) -> bool:
         if now in texts:
             return True
-        unset = catalog.fallbacks(kind, self.have.version).get(key)
+        unset = catalog.unset_values(kind, self.have.version).get(key)
         return any(same(self.schema.kind_of(kind, key), now or unset, text or unset) for text in texts)
 
     def _changed_keys(self, kind: str, now: Values, trails: Trails) -> list[str]:

@@ -12,8 +12,8 @@ from ...want import fields
 from ...want.declared import keys_of
 from ...want.model import Changes, WantedHook
 from ...want.selection import SELECTORS, select
-from ..interface import SOURCE, Policy, Surroundings, Variables
-from ..ledger import Ledger
+from ..interface import Policy, Surroundings, Variables
+from ..ledger import SOURCE, Ledger
 from .hook_code.rules import ANY_FABRIC, LOGIN
 from .hook_settings import Picture
 

@@ -15,8 +15,8 @@ from ...state.values import amount, spell
 from ...want import fields
 from ...want.model import Changes, WantedHook, WantedResource
 from ...want.uses import jobs_using
-from ..interface import SOURCE, Policy, Surroundings, Variables
-from ..ledger import Ledger
+from ..interface import Policy, Surroundings, Variables
+from ..ledger import SOURCE, Ledger
 
 HOOK = PREFIX + "job_switches"
 _VARIABLE = "pbs_job_switches"

@@ -130,6 +130,13 @@ def server_fallbacks(major: int) -> dict[str, str]:
     return {name: server_defaults(major)[name] for name in _words(names, major)}
 
 
+def server_values_at_start(major: int) -> dict[str, str]:
+    """What an older server gives an unset attribute when it starts."""
+    names = """scheduler_iteration<20 resv_enable<20 node_fail_requeue<20 max_array_size<20 pbs_license_min<20
+        pbs_license_max<20 pbs_license_linger_time<20 eligible_time_enable<20 max_concurrent_provision<20"""
+    return {name: server_defaults(major)[name] for name in _words(names, major)}
+
+
 def sched_defaults(major: int) -> dict[str, str]:
     text = """sched_host=sdb sched_cycle_length=00:20:00 scheduling=True>18 scheduler_iteration=600>18 state=idle>18
         sched_port=15004>18<22 throughput_mode=True>22 job_run_wait=runjob_hook>22 partition=pbs-default>22

@@ -71,6 +71,7 @@ def restart(store: Store) -> None:
         values = store.server["queues"].get(owner, {}) if owner else store.server["attributes"]
         for key in [key for key in values if key.partition(".")[0] == attribute]:
             del values[key]
+    store.server["attributes"] = catalog.server_values_at_start(store.major) | store.server["attributes"]
     if store.major >= 22:
         for queue in store.server["queues"].values():
             queue.pop("comment", None)
