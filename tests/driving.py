@@ -13,7 +13,7 @@ from ansible_collections.hpcops.pbs.plugins.plugin_utils.entry import action
 from ansible_collections.hpcops.pbs.plugins.plugin_utils.errors import PbsError
 
 PLUGINS = "ansible_collections.hpcops.pbs.plugins"
-__all__ = ["Cut", "Local", "PbsError", "playbook", "product"]
+__all__ = ["Context", "Cut", "Local", "PbsError", "playbook", "product"]
 
 
 def product(module):

@@ -43,3 +43,9 @@ def run_hook(python, body, **given):
 
 def installed(box, name):
     return box.home / "server_priv" / "hooks" / f"{name}.PY"
+
+
+def queues_and_server(box):
+    """As the stand-in for the pbs module takes them."""
+    stored = json.loads((box.root / "state/server.json").read_text())
+    return {"queues": stored["queues"], "server": stored["attributes"] | {"server_host": "sdb"}}

@@ -115,6 +115,7 @@ class Sandbox:
     def for_hooks(self):
         """The vnodes as the stand-in for the pbs module takes them."""
         return {
-            name: {"state": values["state"]} | {f"resources_available.{key}": text for key, text in values.items()}
+            name: {"state": values["state"], "sharing": values["sharing"]}
+            | {f"resources_available.{key}": text for key, text in values.items()}
             for name, values in self.vnodes().items()
         }

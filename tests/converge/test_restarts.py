@@ -3,10 +3,12 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 from driving import Cut, Local, PbsError
+from hook_running import installed, run_hook
 from sandboxes import VERSIONS, Sandbox
 
 GUARD = "hpcops_restart_guard"
@@ -95,6 +97,11 @@ def test_an_offline_node_stays_out(box, pbs, way):
         box.control("restart")
     assert not out_of_service(box) and "taken offline again" in box.call("qrun", "-H", "(n2:ncpus=1)", job).stderr
     assert out_of_service(box) == {"n2": None}
+    # The scheduler may still be in the cycle that saw n2 free.
+    event = {"type": "runjob", "requestor": "Scheduler"}
+    given = {"job": {"exec_vnode": "(n2:ncpus=1)"}, "vnodes": box.for_hooks(), "conf": box.conf}
+    outcome = run_hook(sys.executable, installed(box, "hpcops_restart_guard"), event=event, **given)
+    assert outcome["message"] == "one of its vnodes is offline"
     box.run("qrun", "-H", "(n1:ncpus=1)", job)
     box.control("fault", "timers")
     assert out_of_service(box) == {"n2": "bad DIMM"}

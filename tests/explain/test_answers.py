@@ -98,7 +98,7 @@ def test_script(box, pbs, newline):
     lines = [
         b"#!/bin/sh",
         b"# caf\xe9",
-        b"#PBS -l select=2:hbmem=1gb,walltime=1:00:00  # two",
+        b"#PBS -l select=2:hbmem=1gb,walltime=1:00:00",
         b"",
         b"#PBS -q nosuch",
         b"aprun x",
@@ -107,6 +107,59 @@ def test_script(box, pbs, newline):
     (box.root / "job.sh").write_bytes(newline.join(lines))
     answer = pbs("pbs_request_info", script="job.sh", request="-q workq")
     assert (answer["verdict"], answer["chunks"][0]["select"]) == ("runs", "2:hbmem=1gb:ncpus=1")
+
+
+@pytest.mark.parametrize(
+    ("directive", "reason"),
+    [
+        ("-l select=1:ncpus=2   # two cores", "Directive error in line 3, '#PBS -l select=1:ncpus=2 # two cores'"),
+        ("-n name", "Directive error in line 3, '#PBS -n name': option -n not recognized"),
+        ("-l walltime=1h", "In line 3: Illegal value for walltime"),
+        ("-l select=1:ncpu=2", "In line 3: Unknown resource: ncpu"),
+        ("-J 4-1", "In line 3: Illegal value for -J"),
+        ("-q nosuch", "In line 3: Unknown queue nosuch"),
+    ],
+)
+def test_an_error_in_a_script_names_its_line(box, pbs, directive, reason):
+    (box.root / "job.sh").write_text(f"#!/bin/sh\n#PBS -N job\n#PBS {directive}\n")
+    answer = pbs("pbs_request_info", script="job.sh")
+    assert answer["verdict"] == "refused" and answer["reason"].startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"), [("\ufeff#!/bin/sh", "begins with a byte order mark"), ("set -e", "is a command")]
+)
+def test_directives_that_qsub_ignores_are_named(box, pbs, start, cause):
+    (box.root / "job.sh").write_text(f"{start}\n#PBS -q nosuch\n")
+    answer = pbs("pbs_request_info", script="job.sh")
+    assert answer["verdict"] == "runs" and answer["notes"] == [
+        f"qsub ignores the directives from line 2 on, because line 1 {cause}"
+    ]
+
+
+def test_a_boolean_without_a_value(pbs):
+    pbs.site(resources={"wd": {"type": "boolean"}})
+    assert pbs("pbs_request_info", request="-l ncpus=2,mem=4GB,wd")["verdict"] == "runs"
+
+
+def test_mpp_resources():
+    def ask(version, request):
+        answer = Local(RECORDINGS)("pbs_request_info", snapshot=f"{version}/snapshot", request=request)
+        return answer["verdict"], answer["suggestion"]
+
+    assert ask("14.1.2", "-l mppwidth=1000000") == ("never", "select=704:vntype=cray_compute")
+    assert ask("14.1.2", "-l mppwidth=48,mppnppn=24") == ("runs", "")
+    # There the hook is off, and the job would get one CPU.
+    select = "select=2:ncpus=24:mpiprocs=24:vntype=cray_compute -l place=scatter"
+    assert ask("18.1.4", "-l mppwidth=48,mppnppn=24") == ("runs", select)
+
+
+def test_limits_that_a_job_is_beyond_by_itself_or_with_others(box, pbs):
+    limits = {"max_run_res.ncpus": ["[u:PBS_GENERIC=8]", "[u:alice=64]"], "max_queued": "[u:PBS_GENERIC=1]"}
+    pbs.site(queues={"workq": limits})
+    box.run("qsub")
+    verdicts = [pbs("pbs_request_info", request="-l ncpus=9", user=user)["verdict"] for user in ("alice", "bob", "u1")]
+    assert verdicts == ["runs", "never", "refused"]
 
 
 def test_a_reservations_queue_is_not_called_unknown(pbs):

@@ -8,8 +8,13 @@ from sandboxes import Sandbox
 QUEUES = {
     "workq": {"enabled": True},
     "route": {"enabled": True, "route_destinations": "closed,short,long"},
-    "by_group": {"enabled": True, "route_destinations": "staff,long"},
-    "staff": {"enabled": True, "acl_group_enable": True, "resources_max.mem": "4gb", "resources_default.vlan": "1"},
+    "by_count": {"enabled": True, "route_destinations": "staff,long"},
+    "staff": {
+        "enabled": True,
+        "max_queued": "[u:PBS_GENERIC=2]",
+        "resources_max.mem": "4gb",
+        "resources_default.vlan": "1",
+    },
     "closed": {"enabled": False, "resources_default.ncpus": 2},
     "short": {"enabled": True, "resources_default.ncpus": 8, "resources_max.walltime": "00:10:00"},
     "long": {"enabled": True, "resources_max.mem": "4gb", "resources_default.vlan": "7"},
@@ -63,8 +68,8 @@ def test_a_place_without_a_select_is_left_for_pbs_to_refuse(writes):
     assert "place" not in writes("queuejob", job(hbmem="1gb", place="excl"))
 
 
-def test_where_an_access_list_decides_only_common_defaults_count(writes):
-    written = writes("queuejob", job("by_group", hbmem="1gb"))
+def test_where_a_count_of_jobs_decides_only_common_defaults_count(writes):
+    written = writes("queuejob", job("by_count", hbmem="1gb"))
     assert written["select"] == "1:hbmem=1gb:mem=4gb:ncpus=1:xeon_phi=True"
     assert "Variable_List.HPCOPS_SWITCHES" not in written
 

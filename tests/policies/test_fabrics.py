@@ -1,6 +1,6 @@
 import pytest
 from driving import PbsError
-from hook_running import installed, run_hook
+from hook_running import installed, queues_and_server, run_hook
 from sandboxes import VERSIONS
 
 FABRICS = {
@@ -37,6 +37,8 @@ def test_queues_and_the_way_back(box, pbs, version):
         ("select=1:accelerator=true+1", MYRINET),
         ("select=1:vntype=cray_login+2", INFINIBAND),
         ("select=2 -q workq", INFINIBAND),
+        ("select=2:infiniband=false -q workq", MYRINET),
+        ("select=2:infiniband=false", MYRINET),
         ("select=1:myrinet=true+1 -q workq", MYRINET),
         ("select=7 -l place=scatter", "refused: The site's policy refuses it: the job fits no single fabric"),
         ("nodes=7 -q workq", "refused"),
@@ -78,27 +80,89 @@ def test_a_vnode_on_two_fabrics(pbs):
         pbs.site(fabrics={"a": {"nids": "8-9"}, "b": "cray1_[9-10]"})
 
 
-@pytest.mark.parametrize(
-    ("busy", "queue", "moved_to"),
-    [(0, "infiniband", None), (4, "infiniband", "myrinet"), (0, "myrinet", "infiniband"), (4, "myrinet", None)],
-)
-def test_the_mover(box, pbs, python, busy, queue, moved_to):
+WAITING = {"job_state": "Q", "Job_Owner": "u1@login1", "Resource_List.select": "3", "Resource_List.place": "scatter"}
+FREE_TO_MOVE = WAITING | {"Resource_List.any_fabric": True, "queue": "infiniband"}
+
+
+@pytest.fixture
+def tick(box, pbs, python):
+    """Runs the mover while `busy` nodes of infiniband are taken. Gives the qmove and qalter that it ran."""
     pbs.site(**FABRICS)
-    vnodes = box.for_hooks()
-    for name in ["cray1_40", "cray1_41", "cray1_42", "cray1_43"][:busy]:
-        vnodes[name]["state"] = "job-exclusive"
-    job = {"job_state": "Q", "queue": queue, "Resource_List.select": "3", "Resource_List.place": "scatter"}
-    (box.root / "bin/qmove").write_text(f'#!/bin/sh\necho "$@" >> {box.root}/moves.log\n')
-    (box.root / "bin/qmove").chmod(0o755)
-    jobs = {"1.sdb": job | {"Resource_List.any_fabric": True}, "2.sdb": job}
-    outcome = run_hook(
-        python,
-        installed(box, "hpcops_fabric_mover"),
-        event={"type": "periodic"},
-        vnodes=vnodes,
-        jobs=jobs,
-        conf={"PBS_EXEC": str(box.root)},
-    )
-    assert (outcome["left_by"], outcome["code"], outcome["log"]) == ("exit", 0, [])
-    assert ("qmgr -c set server scheduling = True" in box.log("commands")) == bool(moved_to)
-    assert box.log("moves") == ([f"{moved_to} 1.sdb"] if moved_to else [])
+    for command in ("qmove", "qalter"):
+        (box.root / "bin" / command).write_text(f'#!/bin/sh\necho {command} "$@" >> {box.root}/moves.log\n')
+
+    def run(jobs, busy=4):
+        (box.root / "moves.log").write_text("")
+        vnodes = box.for_hooks()
+        for name in ["cray1_40", "cray1_41", "cray1_42", "cray1_43"][:busy]:
+            vnodes[name]["state"] = "job-exclusive"
+        given = {"event": {"type": "periodic"}, "vnodes": vnodes, "jobs": jobs, "conf": {"PBS_EXEC": str(box.root)}}
+        outcome = run_hook(python, installed(box, "hpcops_fabric_mover"), **given, **queues_and_server(box))
+        assert (outcome["left_by"], outcome["code"], outcome["log"]) == ("exit", 0, [])
+        return box.log("moves")
+
+    return run
+
+
+def test_the_mover(box, tick):
+    assert tick({"1.sdb": FREE_TO_MOVE}, busy=0) == []
+    assert "qmgr -c set server scheduling = True" not in box.log("commands")
+    # The first job takes three of the five free nodes.
+    jobs = {"1.sdb": FREE_TO_MOVE, "2.sdb": FREE_TO_MOVE, "3.sdb": WAITING | {"queue": "infiniband"}}
+    assert len(moves := tick(jobs)) == 1 and moves[0] in ("qmove myrinet 1.sdb", "qmove myrinet 2.sdb")
+    assert "qmgr -c set server scheduling = True" in box.log("commands")
+    on_myrinet = {"1.sdb": FREE_TO_MOVE | {"queue": "myrinet"}}
+    assert (tick(on_myrinet), tick(on_myrinet, busy=0)) == ([], ["qmove infiniband 1.sdb"])
+    pinned = FREE_TO_MOVE | {"queue": "workq", "Resource_List.select": "3:infiniband=True"}
+    assert tick({"1.sdb": pinned}) == ["qalter -l select=3:myrinet=True -l any_fabric=True 1.sdb"]
+    assert tick({"1.sdb": pinned | {"queue": "R7"}}) == ["qalter -l select=3 1.sdb"]
+    too_large = FREE_TO_MOVE | {"queue": "myrinet", "job_state": "H", "Resource_List.select": "3:ncpus=30"}
+    assert tick({"1.sdb": too_large}) == ["qmove infiniband 1.sdb"]
+
+
+def test_root_moves_no_job_past_a_rule_or_one_that_it_cannot_judge(box, tick):
+    job = {"1.sdb": FREE_TO_MOVE | {"Resource_List.walltime": "00:10:00"}}
+    for setting, undoing in {
+        "acl_user_enable = true, acl_users = u2": "acl_user_enable = false",
+        "acl_host_enable = true, acl_hosts = sdb": "acl_hosts += login1",
+        "resources_max.walltime = 60": "resources_max.walltime = 600",
+        "enabled = false": "enabled = true",
+        "started = false": "started = true",
+    }.items():
+        box.qmgr(f"set queue myrinet {setting}")
+        assert tick(job) == [], setting
+        box.qmgr(f"set queue myrinet {undoing}")
+        assert tick(job) == ["qmove myrinet 1.sdb"], undoing
+    box.qmgr('set queue myrinet max_queued = "[u:PBS_GENERIC=1]"')
+    assert tick(job) == []
+
+
+def test_the_routing_queue_can_be_given_rules_on_the_first_run(pbs, reach):
+    pbs.converge(**FABRICS, queues={"fabrics": {"resources_max.walltime": 60}})
+    assert "queue fabrics allows at most 00:01:00" in reach("select=2 -l walltime=61")
+
+
+def test_a_fabric_that_declines_a_job_is_passed_over(pbs, reach):
+    rules = {"acl_user_enable": True, "acl_users": ["alice"], "resources_max.walltime": 60}
+    pbs.converge(**FABRICS, queues={"infiniband": rules})
+    assert reach("select=2 -l walltime=61") == MYRINET
+    queues = [pbs("pbs_request_info", request="select=2", user=user)["queue"] for user in ("alice", "bob")]
+    assert queues == ["infiniband", "myrinet"]
+
+
+def test_when_the_former_default_queue_is_gone(box, pbs):
+    pbs.site(**FABRICS)
+    box.qmgr("delete queue workq")
+    with pytest.raises(PbsError, match=r"workq, which was that before, is gone.* pbs_server_attributes"):
+        pbs.site()
+    pbs.converge(queues={"batch": {}}, server_attributes={"default_queue": "batch"})
+    assert list(pbs("pbs_info")["queues"]) == ["batch"]
+
+
+@pytest.mark.parametrize("version", ["14.1.2"])
+def test_mpp_resources_are_translated_before_the_policies_see_them(box, pbs, reach):
+    pbs.converge(**FABRICS)
+    assert box.hook("PBS_translate_mpp")["order"] == "998"
+    assert reach("mppwidth=60,mppnppn=30 -q workq") == INFINIBAND
+    pbs.converge()
+    assert box.hook("PBS_translate_mpp")["order"] == "1000"

@@ -112,3 +112,40 @@ def test_a_switch_takes_over_a_resource_that_the_site_has(box, pbs, is_in_a_job)
         box.run("qsub", "-l", "pubnet=true")
     commands = pbs.converge(job_switches={"pubnet": {"start": "up", "stop": "down"}})["commands"]
     assert ("qalter -l pubnet=true 0.sdb" in commands) == is_in_a_job != ("set resource pubnet flag = m" in commands)
+
+
+def test_when_a_policy_goes_they_become_as_new_ones(box, pbs):
+    fabrics = {
+        "fabrics": {"ib": {"nids": "40-44,47"}, "myri": {"nids": "8-11,20"}},
+        "fabric_routing": {"default": True},
+    }
+    pbs.site(**STRICT, **fabrics)
+    # The sandbox's qsub runs no hook, so these are as the hook leaves them.
+    for queue, select, *more in (
+        ("workq", "1"),
+        ("workq", "2:hbmem=1gb:xeon_phi=True:ib=True", "-l", "any_fabric=True"),
+        ("workq", "1:host=cray1_9:myri=True+1:myri=True"),
+        ("myri", "3", "-l", "any_fabric=True"),
+        ("myri", "2"),
+    ):
+        box.run("qsub", "-q", queue, "-l", f"select={select}", *more)
+    planned = pbs.site(check=True)
+    assert "qmove workq 3.sdb" in planned["commands"]
+    notes = pbs.converge()["notes"]
+    listing = box.run("qstat", "-f").replace("\n\t", "")
+    assert re.findall(r"schedselect = (.*)", listing) == [
+        "1:ncpus=1",
+        "2:hbmem=1gb:ncpus=1",
+        "1:host=cray1_9:ncpus=1+1:ncpus=1",
+        "3:ncpus=1",
+        "2:ncpus=1:fabric=myri",
+    ]
+    assert not {"xeon_phi", "ib"} & pbs("pbs_info")["resources"].keys()
+    assert "Queue myri stays" in str(notes) and "xeon_phi stays" not in str(notes)
+
+
+def test_one_that_names_the_policys_resource_itself_keeps_it(box, pbs):
+    pbs.site(**STRICT)
+    box.run("qsub", "-l", "select=1:xeon_phi=true+1")
+    assert "Resource xeon_phi stays" in str(pbs.converge()["notes"])
+    assert "schedselect = 1:xeon_phi=true:ncpus=1+1:ncpus=1" in box.run("qstat", "-f")

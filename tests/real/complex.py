@@ -11,7 +11,7 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from driving import Local, product
+from driving import Context, Local, product
 
 INVENTORY = os.environ["PBS_TEST_INVENTORY"]
 BIN = Path(sys.executable).parent
@@ -101,6 +101,21 @@ class Real(Local):
 
     def run_job(self, arguments):
         return self.nodes(self.qsub(arguments))
+
+    def state(self, *more):
+        return product("entry.explain").read(Context(self.defaults, False, self), *more)
+
+    def matcher(self):
+        """A function that explains a request of the user, from one reading of the complex."""
+        context = Context(self.defaults | {"user": f"{self.user}@{self.sh('hostname')}"}, False, self)
+        explain = product("entry.explain")
+        have, user = self.state("jobs"), explain._user(context)
+
+        def answer(words, **options):
+            context.options |= {"request": words} | options
+            return explain._explain_request(context, product("explain.matcher").Matcher(have, user=user))
+
+        return answer
 
     def end_jobs(self):
         self.until(

@@ -1,5 +1,7 @@
 """What differs between versions, on whichever version this is."""
 
+import time
+
 import pytest
 import yaml
 from driving import PbsError
@@ -92,7 +94,8 @@ def test_a_host_with_several_vnodes(pbs, two_more_vnodes):
     assert not pbs.run_job("-l select=1:ncpus=1:scratch=11gb")
     with pytest.raises(PbsError, match="have their own ncpus"):
         pbs("pbs_vnode", names="login1", resources={"ncpus": 5})
-    pbs.qsub("-l pubnet=true -l select=1:ncpus=1:vnode=login1[1]", seconds=1)
-    pbs.until(lambda: sorted(offline()) == two_more_vnodes)
+    job = pbs.qsub("-l pubnet=true -l select=1:ncpus=1:vnode=login1[1]", seconds=1)
+    pbs.until(lambda: sorted(offline()) == two_more_vnodes and not pbs.job(job))
+    time.sleep(3)  # the hook's own report follows its qmgr
     pbs("pbs_vnode", names="login1", attributes={"state": "free", "comment": None})
     assert not offline()

@@ -54,9 +54,11 @@ class Converger:
 
         return self.source.supply(self.state(), describe_and_plan)
 
-    def converge(self, describe: Describe) -> None:
+    def converge(self, describe: Describe, may_repeat: bool = True) -> None:
         wanted, plan = self.plan(describe)
-        self.done.notes += plan.notes
+        repeats = may_repeat and wanted.needs_second_pass and not self.check and bool(plan.steps)
+        # The second pass knows better what stays.
+        self.done.notes += [note for note in plan.notes if not (repeats and note in wanted.notes_on_what_stays)]
         if not plan.steps:
             return
         writer = None if self.check else self._writer()
@@ -66,9 +68,13 @@ class Converger:
             failure, used_bulk = self._write(writer, plan)
             # Two readings of a large complex need not be in memory at once.
             del wanted, writer
-            self._read_back(describe, plan, failure, used_bulk)
+            if failure or not repeats:
+                self._read_back(describe, plan, failure, used_bulk)
         self.done.steps += plan.steps
         self.done.diff += plan.diff
+        if repeats:
+            self.have = None
+            self.converge(describe, may_repeat=False)
 
     def _writer(self) -> "Writer":
         from .writer import Writer

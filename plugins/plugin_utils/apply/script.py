@@ -6,15 +6,14 @@ import shlex
 from dataclasses import dataclass
 
 from ..plan.model import Command, FileWrite
+from ..read.live import SCHED_PID
 from ..shell import feeding
 
 ANOTHER_WRITER = 75
 NOT_RUNNING = b"not running"
 _FUNCTIONS = [
     'work="$PBS_HOME/hpcops"',
-    # The lock file may be stale, or be the other host's in a failover pair, so the process must prove to be a scheduler.
-    'sched_pid() { for lock in "$1/sched.lock" "$1/sched.lock.secondary"; do pid=$(head -n 1 "$lock" 2>/dev/null | tr -cd 0-9); '
-    'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) echo "$pid"; return;; esac; done; return 1; }',
+    SCHED_PID,
     'holds() { [ "$(sha256sum < "$1")" = "$2  -" ]; }',
     'replace() { file=$(readlink -f "$1"); holds "$file" "$2" || '
     f'{{ echo "$file was changed since it was read" >&2; return {ANOTHER_WRITER}; }}; '
@@ -62,8 +61,8 @@ def qmgr(commands: list[Command], seconds: float) -> Task:
     return Task([feeding(qmgr_input(commands), call, " || exit")], seconds)
 
 
-def qalter(number: int, arguments: list[str]) -> str:
-    return f'emit qalter-{number} limited "$PBS_EXEC"/bin/qalter {shlex.join(arguments)}\n'
+def job_command(number: int, command: list[str]) -> str:
+    return f'emit jobs-{number} limited "$PBS_EXEC"/bin/{shlex.join(command)}\n'
 
 
 def _path(path: str) -> str:

@@ -16,12 +16,12 @@ from ..plan.model import (
     Step,
     VnodeDeletion,
     VnodeWrite,
-    qalter_arguments,
+    job_commands,
 )
-from ..read import layout
-from ..read.listings import parse_blocks
+from ..read import layout, workload
 from ..read.live import LAST_WRITER, Server
 from ..state.model import State, Values
+from ..want.model import QUEUE
 from . import bulk, deletion, script
 from .script import Task
 
@@ -67,18 +67,26 @@ class Writer:
 
     def _alter_jobs(self, step: JobWrite) -> None:
         def pending() -> dict[str, Values]:
-            return step.changes_of(parse_blocks(self.server.read(("jobs",))[layout.JOBS], "Job Id"))
+            return step.changes_of(workload.parse_kept(self.server.read(("jobs",))[layout.JOBS], workload.JOBS))
 
         changes = pending()
+        # A job that is moved is altered once it is in its new queue. One that cannot be moved stays, and runs there.
+        if moves := {name: each for name, each in changes.items() if QUEUE in each}:
+            self._run_on_jobs(moves)
+            changes = {name: each for name, each in pending().items() if QUEUE not in each}
         if len(changes) > _JOBS_WORTH_A_WORD:
             self.say(
                 f"Altering {len(changes):,} waiting jobs, which can take a minute for each 500. It is safe to interrupt."
             )
-        calls = [script.qalter(number, arguments) for number, arguments in enumerate(qalter_arguments(changes))]
-        problems = [reply.problem for reply in self.server.run(*calls).values() if reply.status] if calls else []
+        problems = self._run_on_jobs(changes)
         # A job that has meanwhile begun or ended is not a failure.
         if problems and (left := list(pending())):
             raise PbsError(f"Jobs {some(left)} could not be altered; alter or delete them. {problems[0][:500]}")
+
+    def _run_on_jobs(self, changes: dict[str, Values]) -> list[str]:
+        """Returns what went wrong."""
+        calls = [script.job_command(number, command) for number, command in enumerate(job_commands(changes))]
+        return [reply.problem for reply in self.server.run(*calls).values() if reply.status] if calls else []
 
     def _qmgr_tasks(self, commands: list[Command]) -> list[Task]:
         tasks, start, seconds = [], 0, 0.0

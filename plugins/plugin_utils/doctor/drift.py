@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..explain.matcher import Matcher
-from ..explain.qsub import Request
+from ..explain.qsub import Submission
 from ..findings import ADVICE, SERIOUS, WARNING, Finding
 from ..policies.record import Record
 from ..state.alps import Alps
@@ -88,7 +88,7 @@ def _fence(have: State, alps: Alps) -> Iterator[Finding]:
     if not xeon_phi or not have.queues:
         return
     matcher, fence = Matcher(have), Record.installed(have).variables.get("xeon_phi", {}).get("fence")
-    plain = matcher.answer(Request(resources={"select": "1"}))
+    plain = matcher.answer(Submission(resources={"select": "1"}))
     reached = [name for names in plain.vnodes for name in names if name in xeon_phi]
     if reached and has_others and fence not in ("priority", "sort_key"):
         is_hole = fence is not None
@@ -102,7 +102,7 @@ def _fence(have: State, alps: Alps) -> Iterator[Finding]:
             reached,
         )
     elif plain.vnodes and not reached and not fence:
-        asking = matcher.answer(Request(resources={"select": "1:hbmem=1mb"}))
+        asking = matcher.answer(Submission(resources={"select": "1:hbmem=1mb"}))
         if (
             asking.obstacle
             and asking.obstacle.resource not in ("queue", "aoe")

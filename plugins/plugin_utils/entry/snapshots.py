@@ -6,7 +6,7 @@ from ..context import Context
 from ..plan.model import EXISTS, Plan
 from ..ranges import fold_names
 from ..read import snapshot
-from ..read.live import CONFIGURATION, WORKLOAD
+from ..read.live import CONFIGURATION
 from ..restart_guard.wanted import want_guard_if_needed
 from ..state.catalog import ENTITY_LIMITS
 from ..state.model import State, items
@@ -16,7 +16,7 @@ from .going_back import go_back
 
 
 def pbs_snapshot(context: Context) -> dict[str, Any]:
-    have = context.source.read((*CONFIGURATION, *WORKLOAD, "counters"))
+    have = context.source.read((*CONFIGURATION, "scheduler_now", "jobs_to_save", "reservations", "counters"))
     alps = context.source.alps(have, inventory=True)
     target = (
         context.controller.path(context.options["dest"])

@@ -1,142 +1,173 @@
-"""What the server does at submission: the collection's policies, routing, defaults and each queue's limits."""
+"""What the server does at submission: hooks that we know, defaults, each queue's rules, and routing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..errors import PbsError
-from ..hooks.names import SUBMISSION_HOOK
-from ..hooks.render import installed_settings
+from ..policies.fabrics.later import after_a_move
 from ..policies.hook_code.all_rules import RulesInForce
-from ..request import loose, routing
-from ..request.chunks import Refused as RefusedByPolicy
-from ..request.chunks import is_reservation
-from ..state.model import State, Values, items, table
+from ..policies.installed import installed_rules
+from ..request.access import Owner, access_verdicts
+from ..request.job import Job
+from ..request.names import is_reservation
+from ..request.obstacles import Never, Obstacle, Refused, RefusedForNow
+from ..request.resource_table import ResourceTable
+from ..request.routing import COUNTING_LIMITS, Router
+from ..request.spellings import Request
+from ..request.text import count_indices
+from ..scheduler_view import definitions
+from ..state.model import State
 from ..state.schema import Schema
-from ..state.values import amount, is_amount, spell_amount
-from .job import Chunk, Job, Refused
-from .qsub import Request, from_arguments
+from . import mpp
+from .limits import Entities, Limits
+from .options import check_options
+from .qsub import Submission, from_arguments
 from .spelling import Spelling
 
 
-def _excess(kind: str, asked: str, limit: str) -> float:
-    """PBS holds a string to its limits by the alphabet, and sites route by that."""
-    if kind == "string":
-        return (asked > limit) - (asked < limit)
-    return amount(kind, asked) - amount(kind, limit) if is_amount(kind) else 0
+@dataclass(frozen=True)
+class User:
+    """`groups` has the primary one first, and is None where they are not known."""
+
+    name: str
+    host: str | None = None
+    groups: list[str] | None = None
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.name, self.host, self.groups.__contains__ if self.groups else None)
+
+
+@dataclass
+class Admitted:
+    job: Job
+    entities: Entities
+    warnings: list[str] = field(default_factory=list)
+    # The only vnodes that it may have, if it names them.
+    vnodes: set[str] | None = None
+    # What keeps it in a routing queue.
+    obstacle: Obstacle | None = None
+    # What the fabrics' mover may make of it.
+    later: list[Job] = field(default_factory=list)
 
 
 @dataclass
 class Admission:
     have: State
     schema: Schema
+    user: User | None = None
+
+    @cached_property
+    def table(self) -> ResourceTable:
+        table = ResourceTable(definitions(self.have.resources.values()))
+        table.vnode_names = frozenset(name.lower() for name in self.have.vnodes)
+        return table
 
     @cached_property
     def spelling(self) -> Spelling:
-        return Spelling(self.have, self.schema)
+        return Spelling(self.have, self.schema, self.table)
 
     @cached_property
     def policies(self) -> RulesInForce:
-        hook = self.have.hooks.get(SUBMISSION_HOOK)
-        settings = installed_settings(self.have, SUBMISSION_HOOK) if hook and hook.enabled else {}
-        return RulesInForce(settings, self.have.attributes_of)
+        return installed_rules(self.have)
 
-    def admit(self, request: Request) -> Job:
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(self.have)
+
+    def job_in(self, queue: str, resources: dict[str, str]) -> Job:
+        job: Job = Router(self.have.attributes_of).job_in(Request(self.table, resources, queue), queue)
+        return job
+
+    def admit(self, given: Submission) -> Admitted:
+        """Raises Refused."""
         if defaults := self.have.server.get("default_qsub_arguments"):
-            request = from_arguments(defaults).beneath(request)
-        request = replace(request, queue=request.queue or self.have.server.get("default_queue", ""))
-        request = replace(request, resources=self.spelling.checked(request.resources))
-        if not request.queue:
+            given = from_arguments(defaults).beneath(given)
+        given = replace(given, queue=given.queue or self.have.server.get("default_queue", ""))
+        check_options(given.options, self.have)
+        given = replace(given, resources=self.spelling.named(given.resources))
+        warnings, vnodes = list(given.notes), None
+        if mpp.is_translated(self.have):
+            vnodes = mpp.named_vnodes(self.have, given.resources)
+            given = given.with_resources(mpp.as_select(given.resources))
+        elif unused := [name for name in mpp.MPP_RESOURCES if name in given.resources]:
+            warnings.append(f"{', '.join(unused)} choose no nodes, because the hook PBS_translate_mpp is not enabled")
+        self.spelling.check(given.resources)
+        if "nodes" in given.resources:
+            ignored = self.table.host_part(given.resources).keys() - {"ncpus", "mem"}
+            warnings += [f"-l {name} is ignored beside -l nodes" for name in sorted(ignored)]
+        self._check_entry(given.queue)
+        admitted = self._route(given)
+        self._check_modes(admitted.job)
+        return replace(admitted, warnings=warnings, vnodes=vnodes)
+
+    def _check_entry(self, queue: str) -> None:
+        server = self.have.server
+        if not queue:
             raise Refused("The server has no default queue, so the job must name one.", "queue")
-        if is_reservation(request.queue) and request.queue not in self.have.queues:
-            raise PbsError(f"{request.queue} is the queue of a reservation, and those are not modelled.")
-        if self.have.queues.get(request.queue, {}).get("from_route_only") == "True":
-            raise Refused(f"Queue {request.queue} takes jobs only from a routing queue.", "queue")
-        self._open_queue(request.queue)
-        request = self._with_policies(request)
-        return self._enter(request.queue, request.resources, ())
+        if is_reservation(queue) and queue not in self.have.queues:
+            raise PbsError(f"{queue} is the queue of a reservation. Submit the job, and ask about it with pbs_job.")
+        if self.have.queues.get(queue, {}).get("from_route_only") == "True":
+            raise Refused(f"Queue {queue} takes jobs only from a routing queue.", "queue")
+        owner = self.user.owner if self.user else None
+        for access_list, is_allowed in access_verdicts(owner, server, server):
+            is_from_own_host = (
+                access_list == "acl_hosts" and owner and owner.matches_host(server.get("server_host", ""))
+            )
+            if is_allowed is False and not is_from_own_host:
+                raise Refused(f"The server's {access_list} do not let in {owner}.")
 
-    def _with_policies(self, request: Request) -> Request:
-        policies = self.policies
-        if not policies.rules:
-            return request
-        for rules in policies.rules:
-            for name, choices in rules.choices().items():
-                if request.resources.get(name, choices[0]) not in choices:
-                    raise Refused(f"{name} is one of {', '.join(choices)}.", name, instead=choices)
-        seen = policies.request_of(request.resources, request.queue)
-        try:
-            policies.apply(seen, True, request.resources)
-        except RefusedByPolicy as refusal:
-            instead = [refusal.better_queue] if refusal.better_queue else []
-            raise Refused(f"The site's policy refuses it: {refusal}.", "queue", instead=instead) from None
-        if loose.needs_select(policies.settings, seen):
-            loose.give_select(policies.settings, seen, policies.route_of(seen, request.resources).defaults)
-        return replace(request, queue=seen.queue).with_resources(seen.changes)
+    def _route(self, given: Submission) -> Admitted:
+        user, subjobs = self.user, count_indices(given.options.get("-J", ""))
+        group = given.options.get("-W group_list") or (user.groups[0] if user and user.groups else None)
+        project = given.options.get("-P") or given.options.get("-W project") or "_pbs_project_default"
+        entities = Entities(user.name if user else None, group, project)
 
-    def _open_queue(self, name: str) -> Values:
-        queue = self.have.queues.get(name)
-        if queue is None:
-            raise Refused(f"Unknown queue {name}.", "queue")
-        if queue.get("enabled") != "True":
-            raise Refused(f"Queue {name} is not enabled.", "queue")
-        return queue
-
-    def _enter(self, name: str, resources: Values, passed: tuple[str, ...]) -> Job:
-        queue = self._open_queue(name)
-        job = self.in_queue(name, resources)
-        self._check_limits(job, queue)
-        if queue.get("queue_type") != "Route" or queue.get("started") != "True":
-            return job
-        reasons = []
-        for destination in items(queue.get("route_destinations")):
-            if "@" in destination or destination in passed:
-                reasons.append(Refused(f"{destination} is not followed."))
-                continue
+        request, router = self._with_policies(given, subjobs), self.router_for(entities, subjobs or 1, given.queue)
+        job = router.admit(request, given.queue)
+        if router.is_routing(given.queue) and self.have.queues[given.queue].get("started") == "True":
             try:
-                return self._enter(destination, resources, (*passed, name))
+                path = router.paths(request, (given.queue,))[0]
+            except RefusedForNow as refusal:
+                return Admitted(job, entities, obstacle=Never(f"It waits in the routing queue. {refusal}", "queue"))
+            last = next((name for name in path if self.have.queues[name].get("started") != "True"), path[-1])
+            job = router.job_in(request, last)
+        later = after_a_move(self.policies.settings, request, job.queue, router)
+        return Admitted(job, entities, later=[] if router.is_routing(job.queue) else list(later))
+
+    def router_for(self, entities: Entities, copies: int, first_queue: str) -> Router:
+        """One that knows the other jobs. The server's own limits count only in the queue of submission."""
+
+        def check_counts(request: Request, job: Job) -> None:
+            for holder in (job.queue, "") if job.queue == first_queue else (job.queue,):
+                if any(key.partition(".")[0] in COUNTING_LIMITS for key in self.have.attributes_of(holder)):
+                    self.have.require_workload()
+                    if excess := self.limits.in_the_way_of_queueing(holder, job, entities, copies):
+                        raise RefusedForNow(str(excess), "queue")
+
+        return Router(self.have.attributes_of, check_counts)
+
+    def _with_policies(self, given: Submission, subjobs: int) -> Request:
+        policies, owner = self.policies, self.user.owner if self.user else None
+        barred = []
+        if policies.rules and given.queue in self.have.queues:
+            for rules in policies.rules:
+                for name, choices in rules.choices().items():
+                    if given.resources.get(name, choices[0]) not in choices:
+                        raise Refused(f"{name} is one of {', '.join(choices)}.", name, instead=choices)
+            seen = policies.request_of(given.resources, given.queue, owner, subjobs)
+            try:
+                policies.submit(seen)
             except Refused as refusal:
-                reasons.append(refusal)
-        last = reasons[-1] if reasons else Refused("")
-        raise Refused(
-            f"Every destination of queue {name} rejects the job. " + " ".join(map(str, reasons)),
-            last.resource,
-            instead=last.instead,
-        )
+                reason = f"The site's policy refuses it: {refusal}."
+                raise Refused(reason, "queue" if refusal.instead else "fabric", instead=refusal.instead) from None
+            given, barred = given.with_resources(seen.changes), seen.barred
+        request = Request(self.table, given.resources, given.queue)
+        request.owner, request.subjobs, request.barred = owner, subjobs, barred
+        return request
 
-    def in_queue(self, name: str, given: Values) -> Job:
-        """The job with the defaults of this queue and of the server."""
-        queue, server = self.have.queues[name], self.have.server
-        defaults: Values = routing.defaults_in(queue, server)
-        unchunked = [each for each in given if self.schema.resource(each).per_host]
-        if "select" in given or "nodes" in given or unchunked:
-            defaults = {each: text for each, text in defaults.items() if each not in ("select", "nodes")}
-        resources, warnings = defaults | given, []
-        if "select" in resources:
-            asked, place = (
-                self.spelling.select_chunks(resources["select"], trusted=True),
-                resources.get("place", "free"),
-            )
-        elif "nodes" in resources:
-            asked, place = self.spelling.nodes_chunks({"nodes": resources["nodes"]} | given), "scatter"
-            warnings = [f"-l {each} is ignored beside -l nodes" for each in unchunked if each not in ("ncpus", "mem")]
-        else:
-            per_host = {
-                each: text for each, text in resources.items() if (found := self.schema.find(each)) and found.per_host
-            }
-            asked, place = [Chunk(1, per_host)], "pack"
-        chunk_defaults = table(server, "default_chunk") | table(queue, "default_chunk")
-        chunks = [
-            Chunk(
-                chunk.count,
-                chunk.resources | {each: text for each, text in chunk_defaults.items() if each not in chunk.resources},
-            )
-            for chunk in asked
-        ]
-        self._check_chunks(chunks)
-        return Job(name, chunks, asked, place, resources | self.sums(chunks), warnings)
-
-    def _check_chunks(self, chunks: list[Chunk]) -> None:
-        modes = [chunk.resources.get("aoe") for chunk in chunks]
+    def _check_modes(self, job: Job) -> None:
+        modes = [chunk.resources.get("aoe") for chunk in job.chunks]
         may_lack = self.have.version.allows_aoe_on_some_chunks
         if len(set(modes) - ({None} if may_lack else set())) > 1:
             first = next(mode for mode in modes if mode)
@@ -144,26 +175,3 @@ class Admission:
             raise Refused(
                 "Invalid provisioning request: all chunks of a job must ask for the same aoe.", "aoe", odd, [first]
             )
-
-    def sums(self, chunks: list[Chunk]) -> Values:
-        sums: dict[str, float] = {"nodect": sum(chunk.count for chunk in chunks)}
-        for chunk in chunks:
-            for name, text in chunk.resources.items():
-                resource = self.schema.resource(name)
-                if is_amount(resource.type) and set(resource.flag) & set("qnf"):
-                    sums[name] = sums.get(name, 0) + chunk.count * amount(resource.type, text.strip("'\""))
-        return {name: spell_amount(self.schema.resource(name).type, total) for name, total in sums.items()}
-
-    def _check_limits(self, job: Job, queue: Values) -> None:
-        most = {name: ("the server", text) for name, text in table(self.have.server, "resources_max").items()}
-        most |= {name: (f"queue {job.queue}", text) for name, text in table(queue, "resources_max").items()}
-        least = {name: (f"queue {job.queue}", text) for name, text in table(queue, "resources_min").items()}
-        for word, sign, limits in (("at most", 1, most), ("at least", -1, least)):
-            for name, (owner, limit) in limits.items():
-                kind, asked = self.schema.kind_of("queue", f"resources_max.{name}"), job.totals.get(name)
-                if asked and sign * _excess(kind, asked, limit) > 0:
-                    raise Refused(
-                        f"The job asks for {name}={asked} in all, and {owner} allows {word} {limit}.",
-                        name,
-                        instead=[limit],
-                    )

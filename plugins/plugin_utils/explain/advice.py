@@ -1,18 +1,32 @@
 """Finds a request that works, as close as it can to one that does not. Every suggestion has been matched."""
 
+import bisect
 import difflib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from ..ranges import fold_nids
+from ..request.job import Chunk, spell_total
+from ..request.obstacles import Obstacle, Refused
+from ..request.spellings import chunks_of_nodes
+from ..request.text import number, parse_select
 from ..state.model import AVAILABLE, VNTYPE, State, items
-from ..state.values import amount, is_amount, spell_amount
-from .job import Chunk, Obstacle, chunks_of, select_text
+from ..state.values import is_amount
+from . import mpp
 from .matcher import Answer, Matcher
-from .qsub import Request
+from .qsub import Submission
 
 _MOST_TRIES = 40
+
+
+def select_text(chunks: list[Chunk]) -> str:
+    return "+".join(map(str, chunks))
+
+
+def chunks_of(select: str) -> list[Chunk]:
+    return [Chunk(count, dict(pairs)) for count, pairs in parse_select(select)]
 
 
 def request_for_nids(have: State, nids: list[int]) -> str:
@@ -28,11 +42,11 @@ def request_for_nids(have: State, nids: list[int]) -> str:
     return select_text(chunks)
 
 
-def suggest(matcher: Matcher, request: Request, answer: Answer) -> Request | None:
+def suggest(matcher: Matcher, request: Submission, answer: Answer) -> Submission | None:
     """Depth first, so that the smallest change is followed through before a larger one is tried."""
     seen = {str(request)}
 
-    def search(request: Request, answer: Answer) -> Request | None:
+    def search(request: Submission, answer: Answer) -> Submission | None:
         for candidate in _repairs(matcher, request, answer):
             if str(candidate) in seen or len(seen) > _MOST_TRIES:
                 continue
@@ -47,7 +61,14 @@ def suggest(matcher: Matcher, request: Request, answer: Answer) -> Request | Non
     return search(request, answer)
 
 
-def _repairs(matcher: Matcher, request: Request, answer: Answer) -> Iterator[Request]:
+def in_place_of_mpp(matcher: Matcher, request: Submission) -> Submission | None:
+    """For a job that would run, but not as its mpp resources say."""
+    plain = _as_select(matcher, request)
+    answer = matcher.answer(plain)
+    return suggest(matcher, plain, answer) if answer.obstacle else plain
+
+
+def _repairs(matcher: Matcher, request: Submission, answer: Answer) -> Iterator[Submission]:
     obstacle = answer.obstacle
     assert obstacle
     plain = _as_select(matcher, request)
@@ -74,7 +95,7 @@ def _repairs(matcher: Matcher, request: Request, answer: Answer) -> Iterator[Req
         yield from _smaller(matcher, request, chunks, obstacle)
 
 
-def _with_chunk(request: Request, chunks: list[Chunk], at: int, chunk: Chunk | None) -> Request:
+def _with_chunk(request: Submission, chunks: list[Chunk], at: int, chunk: Chunk | None) -> Submission:
     return request.with_resources(
         {"select": select_text([*chunks[:at], *([chunk] if chunk else []), *chunks[at + 1 :]]) or "1"}
     )
@@ -91,7 +112,7 @@ def _chunk_repairs(matcher: Matcher, resources: dict[str, str], obstacle: Obstac
     yield rest
 
 
-def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], obstacle: Obstacle) -> Iterator[Request]:
+def _smaller(matcher: Matcher, request: Submission, chunks: list[Chunk], obstacle: Obstacle) -> Iterator[Submission]:
     at = (
         obstacle.chunk
         if obstacle.chunk is not None and obstacle.chunk < len(chunks)
@@ -102,12 +123,12 @@ def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], obstacle: 
         yield request.with_resources({"place": None})
     counts = [int(text) for text in obstacle.instead if obstacle.resource in ("count", "nodect") and text.isdigit()]
     if obstacle.instead and obstacle.resource in chunk.resources and is_amount(kind):
-        counts.append(int(amount(kind, obstacle.instead[0]) // (amount(kind, chunk.resources[obstacle.resource]) or 1)))
-    for count in [*counts, chunk.count // 2]:
+        counts.append(int((number(obstacle.instead[0]) or 0) // (number(chunk.resources[obstacle.resource]) or 1)))
+    for count in [*counts, _most_that_run(matcher, request, chunks, at), chunk.count // 2]:
         if count:
             yield _with_chunk(request, chunks, at, Chunk(count, chunk.resources))
     if obstacle.instead and is_amount(kind) and obstacle.resource != "nodect":
-        share = spell_amount(kind, amount(kind, obstacle.instead[0]) // sum(each.count for each in chunks))
+        share = spell_total(kind, (number(obstacle.instead[0]) or 0) // sum(each.count for each in chunks))
         yield request.with_resources(
             {"select": select_text([Chunk(each.count, each.resources | {obstacle.resource: share}) for each in chunks])}
         )
@@ -122,19 +143,37 @@ def _smaller(matcher: Matcher, request: Request, chunks: list[Chunk], obstacle: 
     yield _with_chunk(request, chunks, at, None)
 
 
-def _as_select(matcher: Matcher, request: Request) -> Request:
+def _most_that_run(matcher: Matcher, request: Submission, chunks: list[Chunk], at: int) -> int:
+    """Of one chunk, with the others as they are."""
+
+    def fails(count: int) -> bool:
+        return bool(matcher.answer(_with_chunk(request, chunks, at, Chunk(count, chunks[at].resources))).obstacle)
+
+    return 0 if fails(1) else bisect.bisect_left(range(1, chunks[at].count), True, key=fails)
+
+
+def _without_mpp(request: Submission) -> Submission:
+    try:
+        changes = mpp.as_select({name: text for name, text in request.resources.items() if name != "place"})
+    except Refused:
+        changes = {}
+    return request.with_resources(changes | dict.fromkeys(mpp.MPP_RESOURCES))
+
+
+def _as_select(matcher: Matcher, request: Submission) -> Submission:
     """What the user meant, as a select with each resource in its right place."""
-    given = {_known_name(matcher, name): text for name, text in request.resources.items()}
+    given = {_known_name(matcher, name): text for name, text in _without_mpp(request).resources.items() if text}
     chunks = [
         Chunk(chunk.count or 1, {_known_name(matcher, name): text for name, text in chunk.resources.items()})
         for chunk in chunks_of(given.pop("select", ""))
     ]
-    if (
-        "nodes" in given
-        and "place" not in given
-        and not any(word in matcher.have.hosts for word in re.split("[:+]", given["nodes"]))
-    ):
-        given["place"] = "scatter"
+    if "nodes" in given and not any(word in matcher.have.hosts for word in re.split("[:+]", given["nodes"])):
+        given.setdefault("place", "scatter")
+        with suppress(Refused):
+            # Beside a valid nodes=, ncpus and mem are the whole job's.
+            shared_out = chunks_of_nodes(matcher.admission.table, given)
+            chunks = [Chunk(count, dict(pairs)) for count, pairs in shared_out]
+            given = {name: text for name, text in given.items() if name not in ("nodes", "ncpus", "mem")}
     for name in ("exec_vnode", "exec_host", "nodes", "host", "vnode"):
         if name in given and (name not in ("host", "vnode") or re.search("[:+]", given[name])):
             template = chunks[0].resources if chunks else {}
@@ -170,27 +209,20 @@ def _named_chunks(matcher: Matcher, text: str) -> list[Chunk]:
     """Lists like a:ncpus=8+b:ncpus=8 or 2:ppn=4:big, with the vnodes of one host made into one chunk."""
     have, machine = matcher.have, matcher.machine
     chunks: list[Chunk] = []
-    for spec in re.sub(r"[()]|#.*|/\d+(\*\d+)?", "", text).split("+"):
-        count = 1
+    for count, words in parse_select(re.sub(r"[()]|#.*|/\d+(\*\d+)?", "", text)):
         values: dict[str, str] = {}
-        for name, equals, value in (word.partition("=") for word in spec.split(":") if word):
-            if equals:
-                values |= (
-                    {"ncpus": value, "mpiprocs": value}
-                    if name == "ppn"
-                    else {"ncpus" if name == "cpp" else name: value}
-                )
-            elif re.fullmatch(r"[0-9]{1,9}", name):
-                count = int(name) or 1
+        for name, value in words:
+            if name == "ppn":
+                values |= {"ncpus": value, "mpiprocs": value}
+            elif value:
+                values["ncpus" if name == "cpp" else name] = value
+            elif matcher.schema.find(name):
+                values[name] = "True"
             else:
-                values |= (
-                    {name: "True"}
-                    if matcher.schema.find(name)
-                    else {"host": machine.host(name) if name in have.vnodes else name}
-                )
+                values["host"] = machine.host(name) if name in have.vnodes else name
         if chunks and "host" in values and chunks[-1].resources.get("host") == values["host"]:
             for name, value in chunks.pop().resources.items():
                 both = [value, values.get(name, "0")]
                 values[name] = str(sum(map(int, both))) if all(each.isdecimal() for each in both) else value
-        chunks.append(Chunk(count, values))
+        chunks.append(Chunk(count or 1, values))
     return chunks

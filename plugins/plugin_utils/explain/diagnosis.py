@@ -1,97 +1,122 @@
 """Names the constraint that leaves a chunk with no vnode at all."""
 
 import difflib
+from typing import Any
 
 from ..ranges import fold_names
-from ..state.model import items
-from ..state.values import spell_amount
-from .job import Job, Never
-from .machine import Machine, is_in_service
-from .placement import Demand, by_host
+from ..request.hosts import TIED_TO
+from ..request.job import spell_total
+from ..request.obstacles import Never
+from ..request.text import is_true, number
+from ..state.model import AOE, items
+from .machine import Machine, partition_of
+from .placement import Placement
 
 _MOST_LISTED = 8
 
 
-def _folded(names: list[str]) -> str:
+def folded(names: list[str]) -> str:
     text = fold_names(names)
     return text if len(text) < 200 else f"{text[:200]}... ({len(names)} vnodes)"
 
 
-def why_no_vnode(machine: Machine, job: Job, at: int, demand: Demand) -> Never:
-    elsewhere = Demand(machine, demand.chunk, demand.aoe, machine.names).servers(job.arrangement != "vscatter")
-    asked = ":".join(f"{name}={text}" for name, text in demand.chunk.resources.items())
-    if working := [name for name in elsewhere if is_in_service(machine.have, name)]:
-        queues = sorted({machine.have.vnodes[name].get("queue", "") for name in working} - {""})
-        tie = (
-            f"are tied to queue {', '.join(queues)}"
-            if queues
-            else f"are not among the vnodes that queue {job.queue} is tied to"
-        )
-        return Never(f"Only {_folded(working)} could serve {asked}, and they {tie}.", "queue", at)
-    found = _narrow(machine, job, at, demand)
-    if elsewhere:
-        states = sorted(
-            {state for name in elsewhere for state in items(machine.have.vnodes[name].get("state"))} - {"free"}
-        ) or ["unlicensed"]
-        return Never(
-            f"Only {_folded(elsewhere)} could serve {asked}, and they are {' or '.join(states)}.",
-            found.resource,
-            at,
-            found.instead,
-        )
+def why_no_vnode(placement: Placement, at: int, whole: Machine) -> Never:
+    """`whole` has the vnodes that are out of service too."""
+    have, job = whole.have, placement.job
+    asked = ":".join(f"{name}={text}" for name, text in job.chunks[at].resources.items())
+    if working := placement.servers(at, in_any_queue=True):
+        queues = sorted({have.vnodes[name].get("queue", "") for name in working} - {""})
+        tie = f"are not among the vnodes that queue {job.queue} is tied to"
+        if queues:
+            tie = f"are tied to queue {', '.join(queues)}"
+        return Never(f"Only {folded(working)} could serve {asked}, and they {tie}.", "queue", at)
+    found = _Narrowing(placement, at).culprit()
+    if out := Placement(whole, job).servers(at, in_any_queue=True):
+        states = sorted({state for name in out for state in items(have.vnodes[name].get("state"))} - {"free"})
+        reason = f"Only {folded(out)} could serve {asked}, and they are {' or '.join(states) or 'unlicensed'}."
+        return Never(reason, found.resource, at, found.instead)
     return found
 
 
-def _narrow(machine: Machine, job: Job, at: int, demand: Demand) -> Never:
-    """Apply the constraints one by one, defaults first, until no vnode is left."""
-    names = demand.vnodes
-    applied: list[str] = []
-    if not names:
-        return Never(f"No vnode that serves queue {job.queue} is in service.", "queue", at)
+class _Narrowing:
+    """Applies a chunk's constraints one by one, defaults first, until no vnode is left."""
 
-    def label(resource: str) -> str:
-        own = resource in job.asked[at].resources
-        return f"{resource}={demand.chunk.resources[resource]}" + ("" if own else " (a default of the queue or server)")
+    def __init__(self, placement: Placement, at: int) -> None:
+        self.placement, self.machine, self.job, self.at = placement, placement.machine, placement.job, at
+        self.demand, self.chunk = placement.fit.demands[at], placement.job.chunks[at].resources
+        view = self.machine.view(placement.resources, partition_of(placement.queue), placement.aoe)
+        # By name, a vnode's host and its position there.
+        self.left: dict[str, tuple[list[dict[str, Any]], int]] = {
+            name: (host, position)
+            for names, host in zip(view.names, view.described, strict=True)
+            for position, name in enumerate(names)
+            if host[position].get(TIED_TO, "") == placement.fit.tie
+        }
+        self.applied: list[str] = []
 
-    def among() -> str:
-        return f" with {' and '.join(applied)}" if applied else ""
+    def _label(self, resource: str) -> str:
+        is_own = resource in self.job.asked[self.at].resources
+        return f"{resource}={self.chunk[resource]}" + ("" if is_own else " (a default of the queue or server)")
 
-    for resource in sorted(demand.values, key=lambda resource: resource in job.asked[at].resources):
-        offering = machine.offering(resource, demand.values[resource])
-        if offering.isdisjoint(names):
-            present = set(names)
-            others = [value for value, holders in machine.members(resource).items() if not holders.isdisjoint(present)]
-            closest = difflib.get_close_matches(demand.values[resource].lower(), others[:2000], n=3, cutoff=0.5)
-            listed = _folded(others) if resource in ("host", "vnode") else ", ".join(others[:_MOST_LISTED])
+    @property
+    def _among(self) -> str:
+        return f" with {' and '.join(self.applied)}" if self.applied else ""
+
+    def culprit(self) -> Never:
+        if not self.left:
+            return Never(f"No vnode that serves queue {self.job.queue} is in service.", "queue", self.at)
+        names = [name for name, _ in self.demand.booleans + self.demand.values]
+        for resource in sorted(names, key=lambda name: name in self.job.asked[self.at].resources):
+            if never := self._narrow_by_value(resource):
+                return never
+        for resource, _ in self.demand.amounts:
+            if never := self._narrow_by_amount(resource):
+                return never
+        return Never(f"No vnode has {' and '.join(self.applied)} together.", "", self.at)
+
+    def _offered(self, name: str, resource: str) -> list[str]:
+        host, position = self.left[name]
+        if self.machine.kind(resource) == "boolean":
+            return [str(host[position].get(resource, False))]
+        return list(host[position].get(resource, ()))
+
+    def _narrow_by_value(self, resource: str) -> Never | None:
+        asked = self.chunk[resource].lower() if resource == "host" else self.chunk[resource]
+        if self.machine.kind(resource) == "boolean":
+            asked = str(is_true(asked))
+        offering = [name for name in self.left if asked in self._offered(name, resource)]
+        if offering or resource in self.demand.endless:
+            self.left = {name: self.left[name] for name in offering} or self.left
+            self.applied.append(self._label(resource))
+            return None
+        vnodes = self.machine.have.vnodes
+        if resource == "aoe" and (listing := [name for name in self.left if asked in items(vnodes[name].get(AOE))]):
+            running = sorted({vnodes[name].get("current_aoe", "") for name in listing} - {""})
+            obstacle = self.machine.reboot_obstacle(listing[0])
             return Never(
-                f"No vnode{among()} has {label(resource)}" + (f"; they have {listed}." if others else "."),
-                resource,
-                at,
-                closest,
+                f"{folded(listing)} would need a reboot for aoe={asked}, but {obstacle}.", "aoe", self.at, running
             )
-        names = [name for name in names if name in offering]
-        applied.append(label(resource))
-    if not (bootable := [name for name in names if name in demand.eligible]):
-        running = sorted({machine.have.vnodes[name].get("current_aoe", "") for name in names} - {""})
-        return Never(
-            f"{_folded(names)} would need a reboot for aoe={demand.aoe}, but {machine.reboot_obstacle(names[0])}.",
-            "aoe",
-            at,
-            running,
-        )
-    units = [[name] for name in bootable] if job.arrangement == "vscatter" else by_host(machine, bootable)
-    for resource, need in demand.amounts.items():
-        amounts = machine.amounts(resource)
-        sizes = [sum(dict(amounts[name] for name in unit if name in amounts).values()) for unit in units]
-        if max(sizes) < need and resource not in machine.unset_is_infinite:
-            most = spell_amount(machine.kind(resource), max(sizes))
-            unit = "vnode" if job.arrangement == "vscatter" else "host"
-            return Never(
-                f"No {unit}{among()} has {label(resource)}; the most is {most}.",
-                resource,
-                at,
-                [most] if max(sizes) else [],
-            )
-        units = [unit for unit, size in zip(units, sizes, strict=True) if size >= need] or units
-        applied.append(label(resource))
-    return Never(f"No vnode has {' and '.join(applied)} together.", "", at)
+        others = list(dict.fromkeys(value for name in self.left for value in self._offered(name, resource)))
+        listed = folded(others) if resource in ("host", "vnode") else ", ".join(others[:_MOST_LISTED])
+        reason = f"No vnode{self._among} has {self._label(resource)}" + (f"; they have {listed}." if others else ".")
+        return Never(reason, resource, self.at, difflib.get_close_matches(asked.lower(), others[:2000], 3, 0.5))
+
+    def _narrow_by_amount(self, resource: str) -> Never | None:
+        is_by_vnode = self.job.arrangement == "vscatter"
+        units: dict[str, dict[int, float]] = {}
+        for name, (host, position) in self.left.items():
+            holder, has = self.demand.left(host, position, resource, {})
+            units.setdefault(name if is_by_vnode else self.machine.host(name), {})[holder] = has
+        sizes = {unit: sum(amounts.values()) for unit, amounts in units.items()}
+        need, largest = number(self.chunk[resource]) or 0, max(sizes.values())
+        if largest < need:
+            most, unit = spell_total(self.machine.kind(resource), largest), "vnode" if is_by_vnode else "host"
+            reason = f"No {unit}{self._among} has {self._label(resource)}; the most is {most}."
+            return Never(reason, resource, self.at, [most] if largest else [])
+        self.left = {
+            name: place
+            for name, place in self.left.items()
+            if sizes[name if is_by_vnode else self.machine.host(name)] >= need
+        }
+        self.applied.append(self._label(resource))
+        return None

@@ -1,14 +1,19 @@
-"""The vnodes as the scheduler sees them, indexed so that many requests can be matched quickly."""
+"""The vnodes that the scheduler may use, kept so that many requests can be matched quickly."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from ..state.catalog import unset_first
-from ..state.model import AVAILABLE, HOST, State, has_state, items
+from ..request.fit import Scheduler
+from ..request.hosts import Hosts, describe_hosts, merged, runs_of
+from ..scheduler_view import in_scheduler_order, kind_for_fit, scheduler_options
+from ..state.model import AOE, AVAILABLE, HOST, State, Values, has_state, is_stale, items
 from ..state.schema import Schema
-from ..state.values import amount, is_amount, meaning, spell, total
 
 OUT_OF_SERVICE = ("offline", "down", "Stale", "state-unknown", "unresolvable", "maintenance", "offline_by_mom")
+# Within this ratio, amounts count as alike in the two quick views.
+_ROUGHLY = 1.5
 
 
 def is_in_service(have: State, name: str) -> bool:
@@ -17,28 +22,53 @@ def is_in_service(have: State, name: str) -> bool:
     return not has_state(vnode, *OUT_OF_SERVICE) and ("license" in vnode or not have.version.needs_vnode_license)
 
 
-class Machine:
-    """With `only`, the other vnodes are left out."""
+def partition_of(values: Values) -> str:
+    """Of a queue, a vnode or a scheduler. The default one's name is empty."""
+    return values.get("partition", "").replace("pbs-default", "")
 
-    def __init__(self, have: State, schema: Schema, only: Collection[str] | None = None) -> None:
-        self.have, self.schema = have, schema
-        self.names = [name for name in have.vnodes if only is None or name in only]
-        self._values: dict[str, dict[str | None, list[str]]] = {}
-        self._amounts: dict[str, dict[str, tuple[str, float]]] = {}
-        self._members: dict[str, dict[str, set[str]]] = {}
-        self._serving: dict[str, list[str]] = {}
-        settings = have.sched_config.settings
+
+@dataclass
+class View:
+    """Some hosts by their vnodes' names, and the same hosts as described by some of their resources."""
+
+    names: list[list[str]]
+    described: list[list[dict[str, Any]]]
+
+    @cached_property
+    def exact(self) -> Hosts:
+        return Hosts(runs_of(self.described))
+
+    @cached_property
+    def at_least(self) -> Hosts:
+        return Hosts(merged(self.exact.runs, _ROUGHLY, min))
+
+    @cached_property
+    def at_most(self) -> Hosts:
+        return Hosts(merged(self.exact.runs, _ROUGHLY, max))
+
+
+class Machine:
+    """Of the vnodes `names`. With `is_now`, they have only what jobs and reservations leave of them."""
+
+    def __init__(self, have: State, schema: Schema, names: Iterable[str], is_now: bool = False) -> None:
+        self.have, self.schema, self.is_now = have, schema, is_now
+        vnodes = {name: have.vnodes[name] for name in names}
+        self.names = in_scheduler_order(vnodes, have.sched_config, schema, have.version)
+        self._views: dict[tuple[object, ...], View] = {}
         self._placed = set(have.sched_config.placed(have.version)) | {"host", "vnode"}
-        self._knows_placed = "resources" in settings
-        self.unset_is_infinite = {
-            name for each in settings.get("resource_unset_infinite", []) for name in items(each.value)
-        }
-        self.avoids_provisioning = any(
-            each.value == "avoid_provision" for each in settings.get("provision_policy", [])[-1:]
+        policies = have.sched_config.settings.get("provision_policy", [])
+        self._avoids_provisioning = bool(policies) and policies[-1].value == "avoid_provision"
+
+    @cached_property
+    def for_sets(self) -> "Machine":
+        """Whether a placement set is large enough is judged by all its vnodes, also those that are out of service."""
+        return Machine(
+            self.have, self.schema, [name for name, vnode in self.have.vnodes.items() if not is_stale(vnode)]
         )
 
     def is_listed(self, name: str) -> bool:
-        return name in self._placed or not self._knows_placed
+        """On the resources line of sched_config, or taken to be where that is not known."""
+        return name in self._placed or "resources" not in self.have.sched_config.settings
 
     def is_placed(self, name: str) -> bool:
         return self.is_listed(name) or self.kind(name) == "boolean"
@@ -50,91 +80,54 @@ class Machine:
         return self.have.vnodes[name].get(HOST, name)
 
     @cached_property
-    def has_split_hosts(self) -> bool:
-        return any(len(names) > 1 for names in self.have.hosts.values())
+    def scheduler(self) -> Scheduler:
+        have = self.have
+        kinds = {name: kind for name, resource in have.resources.items() if (kind := kind_for_fit(resource))}
+        options = scheduler_options(have.sched_config, have.sched, have.version)
+        options["only_for_sets"] = [name for name in kinds if not self.is_placed(name)]
+        return Scheduler(kinds, options, {vnode["queue"] for vnode in have.vnodes.values() if "queue" in vnode})
+
+    def view(self, resources: frozenset[str], partition: str, aoe: str | None) -> View:
+        key = (resources, partition, aoe if self._avoids_provisioning else None)
+        if key not in self._views:
+            names = [name for name in self.names if partition_of(self.have.vnodes[name]) == partition]
+            if self._avoids_provisioning:
+                names.sort(key=lambda name: self.needs_reboot(name, aoe))
+            self._views[key] = self._view_of(names, resources)
+        return self._views[key]
+
+    def view_of_named(self, resources: frozenset[str], partition: str, named: Iterable[str]) -> View:
+        """Of only the hosts that have one of these names, or a vnode with one."""
+        names = dict.fromkeys(name for each in named for name in self._by_name.get(each.lower(), ()))
+        return self._view_of([name for name in names if partition_of(self.have.vnodes[name]) == partition], resources)
 
     @cached_property
-    def _in_order(self) -> list[str]:
-        names = [name for name in self.names if is_in_service(self.have, name)]
-        for setting in reversed(self.have.sched_config.settings.get("node_sort_key", [])):
-            key, direction, *_ = [*setting.value.split(), "", ""]
-            if key == "sort_priority":
-                ranks = {name: total("long", [self.have.vnodes[name].get("Priority")]) for name in names}
-            elif is_amount(self.kind(key)):
-                amounts = self.amounts(key)
-                is_largest = unset_first(self.have.version) == "HIGH" and self.schema.resource(key).consumable
-                unset = float("inf") if is_largest else 0.0
-                ranks = {name: amounts[name][1] if name in amounts else unset for name in names}
-            else:
-                continue
-            names.sort(key=ranks.__getitem__, reverse=direction.upper() == "HIGH")
-        return names
+    def _by_name(self) -> dict[str, list[str]]:
+        hosts = {host.lower(): names for host, names in self._by_host(self.names).items()}
+        return {name.lower(): hosts[self.host(name).lower()] for name in self.names} | hosts
 
-    def serving(self, queue: str) -> list[str]:
-        """The vnodes in service that a queue's jobs may use, in the order in which the scheduler tries them."""
-        tied = queue if queue in self.tied_queues else ""
-        if tied not in self._serving:
-            self._serving[tied] = [name for name in self._in_order if self.have.vnodes[name].get("queue", "") == tied]
-        return self._serving[tied]
+    def _by_host(self, names: Iterable[str]) -> dict[str, list[str]]:
+        hosts: dict[str, list[str]] = {}
+        for name in names:
+            hosts.setdefault(self.host(name), []).append(name)
+        return hosts
+
+    def _view_of(self, names: list[str], resources: frozenset[str]) -> View:
+        kinds = {name: kind for name, kind in self.scheduler.described.items() if name in resources}
+        hosts = list(self._by_host(names).values())
+        vnodes = self._with_reachable_modes if "aoe" in kinds else self.have.vnodes
+        return View(hosts, describe_hosts(kinds, hosts, vnodes, self.is_now))
 
     @cached_property
-    def tied_queues(self) -> set[str]:
-        return {vnode["queue"] for vnode in self.have.vnodes.values() if "queue" in vnode}
-
-    def values(self, resource: str) -> dict[str | None, list[str]]:
-        """The vnodes by their text for a resource."""
-        if resource not in self._values:
-            found = self._values[resource] = {}
-            key, vnodes = AVAILABLE + resource, self.have.vnodes
-            for name in self.names:
-                found.setdefault(vnodes[name].get(key), []).append(name)
-        return self._values[resource]
-
-    def _resolved(self, resource: str, text: str | None) -> str | None:
-        return self.have.vnodes.get(text[1:], {}).get(AVAILABLE + resource) if text and text[0] == "@" else text
-
-    def amounts(self, resource: str) -> dict[str, tuple[str, float]]:
-        """For each vnode that has some: the vnode that it is counted on, and how much."""
-        if resource not in self._amounts:
-            found = self._amounts[resource] = {}
-            for text, names in self.values(resource).items():
-                number = meaning(self.kind(resource), self._resolved(resource, text))
-                if text and isinstance(number, int | float):
-                    found |= {name: (text[1:] if text[0] == "@" else name, number) for name in names}
-        return self._amounts[resource]
-
-    def members(self, resource: str) -> dict[str, set[str]]:
-        """The vnodes that offer each value of a string or boolean resource."""
-        if resource not in self._members:
-            found = self._members[resource] = {}
-            kind = self.kind(resource)
-            for text, names in self.values(resource).items():
-                text = self._resolved(resource, text)
-                offered = [str(meaning(kind, text or "False"))] if kind == "boolean" else items(text)
-                for value in offered:
-                    found.setdefault(value.lower() if resource == "host" else value, set()).update(names)
-        return self._members[resource]
-
-    def offering(self, resource: str, asked: str) -> set[str]:
-        asked = (
-            spell("boolean", asked)
-            if self.kind(resource) == "boolean"
-            else asked.lower()
-            if resource == "host"
-            else asked
-        )
-        names = self.members(resource).get(asked, set())
-        return names | set(self.values(resource).get(None, [])) if resource in self.unset_is_infinite else names
-
-    def demands(self, resources: dict[str, str]) -> tuple[dict[str, str], dict[str, float]]:
-        """What of a chunk the scheduler looks at: the values to match, and the amounts to find."""
-        placed = {
-            name: text.strip("'\"")
-            for name, text in resources.items()
-            if self.is_placed(name) and name not in ("mpiprocs", "ompthreads")
-        }
-        amounts = {name: amount(self.kind(name), text) for name, text in placed.items() if is_amount(self.kind(name))}
-        return {name: text for name, text in placed.items() if name not in amounts}, amounts
+    def _with_reachable_modes(self) -> dict[str, Values]:
+        """A vnode that cannot be rebooted offers only the aoe that it runs."""
+        vnodes = dict(self.have.vnodes)
+        for name in self.names:
+            vnode = vnodes[name]
+            if AOE in vnode and self.reboot_obstacle(name):
+                modes = [mode for mode in items(vnode[AOE]) if mode == vnode.get("current_aoe")]
+                vnodes[name] = vnode | {AOE: ",".join(modes)}
+        return vnodes
 
     @cached_property
     def _can_provision(self) -> bool:

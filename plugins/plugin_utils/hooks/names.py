@@ -6,3 +6,5 @@ GUARD_HOOK = PREFIX + "restart_guard"
 POLICIES_HOOK = PREFIX + "policies"
 PROVISION_HOOK = PREFIX + "xeon_phi_provision"
 SUBMISSION_HOOK = PREFIX + "submission"
+# PBS's own.
+MPP_HOOK = "PBS_translate_mpp"

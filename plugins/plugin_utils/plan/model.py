@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..ranges import fold_names
+from ..request.text import for_qsub
 from ..state.model import Values
 from ..state.values import LONGEST_TEXT, is_list
-from ..want.model import Changes, JobChanges
+from ..want.model import QUEUE, Changes, JobChanges
 
 
 @dataclass(frozen=True)
@@ -121,16 +122,17 @@ class Plan:
             elif isinstance(step, ResourceDeletion) and step.name:
                 lines.append(f"delete resource {step.name}")
             elif isinstance(step, JobWrite):
-                lines += [shlex.join(["qalter", *arguments]) for arguments in step.planned]
+                lines += [shlex.join(command) for command in step.planned]
         return lines
 
 
-def qalter_arguments(changes: dict[str, Values]) -> list[list[str]]:
+def job_commands(changes: dict[str, Values]) -> list[list[str]]:
     """One call serves all the jobs that are given the same."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for name, resources in changes.items():
-        options = tuple(word for resource, text in resources.items() for word in ("-l", f"{resource}={text}"))
-        alike.setdefault(options, []).append(name)
+        options = [word for resource, text in resources.items() for word in ("-l", f"{resource}={for_qsub(text)}")]
+        command = ("qmove", resources[QUEUE]) if QUEUE in resources else ("qalter", *options)
+        alike.setdefault(command, []).append(name)
     return [
         [*options, *names[start : start + _JOBS_IN_A_CALL]]
         for options, names in alike.items()

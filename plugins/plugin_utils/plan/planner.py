@@ -36,9 +36,10 @@ def _ordinary_plan(wanted: Wanted) -> Plan:
     plan_attributes(plan, wanted, "sched", "", have.sched, wanted.sched, wiped)
     for name, changes in wanted.other_scheds.items():
         plan_attributes(plan, wanted, "sched", name, have.scheds[name], changes)
+    # A hook that goes would mark the jobs again as they are altered.
+    hooks.plan_deletions(plan, wanted)
     jobs.plan_jobs(plan, wanted)
     vnodes.plan_deletions(plan, wanted)
-    hooks.plan_deletions(plan, wanted)
     queues.plan_deletions(plan, wanted)
     resources.plan_deletions(plan, wanted)
     hooks.plan_journal_close(plan, wanted)

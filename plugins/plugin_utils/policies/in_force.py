@@ -5,10 +5,11 @@ from typing import Any
 
 from ..cray.xeon_phi import XeonPhi
 from ..errors import PbsError
-from ..hooks.names import POLICIES_HOOK, SUBMISSION_HOOK
+from ..hooks.names import MPP_HOOK, POLICIES_HOOK, SUBMISSION_HOOK
 from ..hooks.render import render
 from ..restart_guard.wanted import is_guard_possible
-from ..state.model import table
+from ..scheduler_view import definitions
+from ..state.catalog import hook_events
 from ..want.model import Changes, Wanted, WantedHook
 from .hook_code.all_rules import ALL_RULES
 from .interface import Policy, Surroundings, Variables
@@ -17,8 +18,9 @@ from .waiting_jobs import WaitingJobs
 
 POLICIES: list[type[Policy]] = [import_module(f"{__package__}.{rules.key}.policy").POLICY for rules in ALL_RULES]
 HOOKS = (POLICIES_HOOK, SUBMISSION_HOOK, *(name for policy in POLICIES for name in policy.hook_names))
-# Last but for PBS's own, so that it sees what the site's hooks made of a request.
-_SUBMISSION: Changes = {"event": "queuejob,modifyjob,resvsub,movejob", "order": "999", "enabled": "true"}
+_EVENTS = ("queuejob", "modifyjob", "resvsub", "movejob", "modifyresv")
+# Ours is nearly last, so that it sees what the site's hooks made of a request.
+_ORDER, _BEFORE_OURS, _LAST = "999", "998", "1000"
 
 
 class Policies:
@@ -41,15 +43,22 @@ class Policies:
             settings |= policy.want()
         repeated = [name for policy in self.policies for name in policy.resources_to_repeat()]
         must_alter_jobs = bool(repeated) or any(map(self._is_new_to_waiting_jobs, self.policies))
+        dropped = self.ledger.dropping()
         self.ledger.close(self.variables, must_alter_jobs)
         hooks = {}
+        settings |= self._request_forms()
         if any(policy.needs_submission_hook() for policy in self.policies):
-            settings |= self._request_forms()
-            body = render(settings, "policies/hook_code/submission.py")
-            hooks[SUBMISSION_HOOK] = WantedHook(SOURCE, dict(_SUBMISSION), body)
-        if must_alter_jobs:
+            events = ",".join(event for event in _EVENTS if event in hook_events(wanted.have.version))
+            attributes: Changes = {"event": events, "order": _ORDER, "enabled": "true"}
+            hooks[SUBMISSION_HOOK] = WantedHook(
+                SOURCE, attributes, render(settings, "policies/hook_code/submission.py")
+            )
+        self._want_mpp_translated_first(bool(settings["marks"]))
+        if must_alter_jobs or dropped:
             wanted.have.require_workload()
-            WaitingJobs(settings, wanted, repeated=repeated).want()
+            jobs = WaitingJobs(settings, wanted, repeated=repeated, policies=self.policies, dropped=dropped)
+            jobs.is_for_all = must_alter_jobs
+            jobs.want()
         for policy in self.policies:
             hooks |= policy.hooks(settings)
         if hooks and not wanted.have.version.runs_our_hooks:
@@ -62,20 +71,22 @@ class Policies:
         were_altered = policy.changes_requests(old.variables) and not old.has_jobs_to_alter
         return policy.changes_requests(self.variables) and policy.needs_submission_hook() and not were_altered
 
+    def _want_mpp_translated_first(self, must_see_chunks: bool) -> None:
+        """PBS's hook makes a select of mppwidth. After ours, that job would escape the policies."""
+        hook, named = self.wanted.have.hooks.get(MPP_HOOK), self.wanted.hooks.get(MPP_HOOK, WantedHook(SOURCE))
+        if not hook or "order" in named.attributes:
+            return
+        order, is_enabled = hook.attributes.get("order"), (hook.attributes | named.attributes).get("enabled") == "true"
+        if must_see_chunks and is_enabled and order in (_ORDER, _LAST):
+            self.wanted.hooks.setdefault(MPP_HOOK, named).attributes["order"] = _BEFORE_OURS
+        elif not must_see_chunks and order == _BEFORE_OURS and SUBMISSION_HOOK in self.wanted.have.hooks:
+            self.wanted.hooks.setdefault(MPP_HOOK, named).attributes["order"] = _LAST
+
     def _request_forms(self) -> dict[str, Any]:
         """What the hook must know to read a request, however it is spelled."""
         wanted = self.wanted
-        server_defaults = table(wanted.server_values(), "resources_default")
-        requests = {}
-        for queue in sorted(wanted.queue_names()):
-            defaults = server_defaults | table(wanted.queue(queue), "resources_default")
-            if request := {key: defaults[key] for key in ("select", "nodes") if key in defaults}:
-                requests[queue] = request
         return {
-            "host_resources": [
-                each.name for each in wanted.remaining_resources() if each.per_host and not set("ri") & set(each.flag)
-            ],
+            "resources": definitions(wanted.remaining_resources()),
             "marks": [name for policy in self.policies for name in policy.marks()],
             "job_wide_booleans": wanted.have.version.matches_job_wide_booleans,
-            "default_requests": requests,
         }

@@ -1,10 +1,13 @@
 """What a policy's folder gives the rest of the collection. What it does to job requests is in hook_code/rules.py."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..cray.xeon_phi import XeonPhi
+from ..request.spellings import Request
+from ..state.model import Values
 from ..want.model import WantedHook
 from .ledger import Ledger
 
@@ -57,12 +60,20 @@ class Policy(ABC):
     def needs_submission_hook(self) -> bool: ...
 
     def marks(self) -> list[str]:
-        """The boolean resources that it puts into chunks."""
+        """The resources that it puts into chunks."""
         return []
 
     def resources_to_repeat(self) -> list[str]:
         """Waiting jobs that have one of these are given it again, which takes them through the submission hook."""
         return []
+
+    def take_back(self, request: Request, dropped: Sequence[str]) -> None:
+        """Takes off a waiting job's request what the hook added of these resources, which no policy needs any more."""
+        return
+
+    def has_lost_its_queue(self, job: Values) -> bool:
+        """Whether the job was sent, and not by its owner's wish, to a queue of the policy that is going."""
+        return False
 
     def hooks(self, settings: dict[str, Any]) -> dict[str, WantedHook]:
         """Those of `hook_names` that it needs now. `settings` are the submission hook's."""

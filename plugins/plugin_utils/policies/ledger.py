@@ -120,7 +120,9 @@ class Ledger:
     def close(self, variables: dict[str, object], has_jobs_to_alter: bool) -> None:
         """Want back what no policy claims any more, and want the record itself."""
         old, new = self.old, self.new
+        earlier_notes = len(self.wanted.notes)
         self._drop_unclaimed()
+        self.wanted.notes_on_what_stays = self.wanted.notes[earlier_notes:]
         new.variables = variables
         final = new.body()
         if final or POLICIES_HOOK in self.have.hooks:
@@ -185,4 +187,12 @@ class Ledger:
             if is_needed:
                 entries[place] = entry
             elif not goes_with_its_queue and not self._is_named(place):
+                self._check_default_queue(place, entry)
                 self._want(place, entry.before)
+
+    def _check_default_queue(self, place: Place, entry: Entry) -> None:
+        if place.key == "default_queue" and entry.before and entry.before not in self.wanted.queue_names():
+            raise PbsError(
+                f"{entry.ours} is no longer to be the default queue, and {entry.before}, which was that before, is gone. "
+                "Name another in pbs_server_attributes.default_queue, or with: qmgr -c 'set server default_queue = NAME'"
+            )

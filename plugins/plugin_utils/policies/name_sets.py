@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..request.chunks import without_vnode_number
+from ..request.names import without_vnode_number
 from ..state.model import HOST, State
 
 

@@ -1,4 +1,4 @@
-"""Brings the jobs that were submitted before a policy under it, as the submission hook would have.
+"""Makes the jobs that wait as they would be if they were submitted now: when a policy comes, and when it goes.
 
 PBS gives a job its chunk defaults afresh at each qalter and server restart. So a job that asked for Xeon Phi before the
 fence closed would be shut out later, and one without a pin could get nodes of two fabrics.
@@ -9,10 +9,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..findings import some
-from ..request.chunks import Refused
+from ..request.access import Owner
+from ..request.alteration import given_resources
+from ..request.job import defaults_in
+from ..request.obstacles import Refused
+from ..request.spellings import ALTERED, Request
 from ..state.model import UNREADABLE, Values, table
-from ..want.model import Wanted
-from .hook_code.all_rules import RulesInForce
+from ..want.model import QUEUE, Wanted
+from ..want.uses import mentions
+from .installed import rules_of
+from .interface import Policy
 
 _CAN_BE_ALTERED = ("Q", "H", "W")
 _BEGUN = ("R", "B", "S", "U")
@@ -27,15 +33,23 @@ class WaitingJobs:
     lacks_defaults: Callable[[Values], bool] = lambda job: False
     # A job that has one of these resources is given it again.
     repeated: Sequence[str] = ()
+    # They take their marks off the jobs that have one of the `dropped` resources.
+    policies: Sequence[Policy] = ()
+    dropped: Sequence[str] = ()
+    # Without it, the other jobs are left as they are.
+    is_for_all: bool = True
 
     def __post_init__(self) -> None:
-        self._policies = RulesInForce(self.settings, self.wanted.attributes_of)
+        self._rules = rules_of(self.settings, self.wanted.have, self.wanted.attributes_of)
         self._outcomes: dict[tuple[str, ...], tuple[Values, bool]] = {}
-        self._reserved = {name.partition(".")[0]: values for name, values in self.wanted.have.reservations.items()}
 
     def want(self) -> None:
         wanted, jobs = self.wanted, self.wanted.have.jobs
         wanted.job_changes = self.changes
+        # What these jobs give up can be deleted only then.
+        wanted.needs_second_pass = any(self._has_dropped(jobs[name]) for name in self.changes(jobs))
+        if not self.is_for_all:
+            return
         if begun := [name for name, job in jobs.items() if job.get("job_state") in _BEGUN and self._is_at_risk(job)]:
             wanted.notes.append(
                 f"Jobs {some(begun)} have begun, so their requests cannot be brought under the policies; "
@@ -49,43 +63,101 @@ class WaitingJobs:
                 "are not brought under the policies; hold or delete them"
             )
 
+    def _has_dropped(self, job: Values) -> bool:
+        return any(mentions(job, name) for name in self.dropped)
+
     def changes(self, jobs: dict[str, Values]) -> dict[str, Values]:
         found = {}
         for name, job in _alterable(jobs).items():
+            if not self.is_for_all and not self._has_dropped(job):
+                continue
+            if queue := self._new_queue(name, job):
+                found[name] = {QUEUE: queue}
+                continue
             changes, fits = self._outcome(job)
-            if not changes and fits and self.lacks_defaults(job):
-                changes = _chunks(job) | _having(job, self._policies.placing_resources)
+            if not _has_chunks(changes) and ((fits and self.lacks_defaults(job)) or self._has_dropped_default(job)):
+                changes = _chunks(job) | changes
+            if _has_chunks(changes):
+                changes = _having(job, self._rules.placing_resources) | changes
             if changes := changes | _having(job, self.repeated):
                 found[name] = changes
         return found
 
+    def _has_dropped_default(self, job: Values) -> bool:
+        """One that its queue no longer gives."""
+        defaults = [table(self.wanted.attributes_of(name), "default_chunk") for name in ("", job.get("queue", ""))]
+        return any(
+            f":{name}=" in job.get("schedselect", "") and f":{name}=" not in job.get("Resource_List.select", "")
+            for name in self.dropped
+            if not any(name in each for each in defaults)
+        )
+
     def _is_at_risk(self, job: Values) -> bool:
         for key, text in self._outcome(job)[0].items():
-            for rules in self._policies.rules:
+            for rules in self._rules.rules:
                 text = text.replace(rules.implied_by_default, "")
             if text != _chunks(job).get(key):
                 return True
         return False
 
-    def _reservation(self, queue: str) -> tuple[str, Values] | None:
-        reserved = self._reserved.get(queue)
-        return (reserved.get("resv_nodes", ""), table(reserved, "Resource_List")) if reserved else None
+    def _request(self, job: Values, queue: str) -> Request:
+        """Without the marks of the policies that go."""
+        rules, listed = self._rules, table(job, "Resource_List") or _chunks(job)
+        defaults = defaults_in(rules.router.attributes(job.get("queue", "")), rules.router.attributes(""))
+        name, _, host = job.get("Job_Owner", "").partition("@")
+        request: Request = rules.request_of(given_resources(rules.table, listed, defaults), queue, Owner(name, host))
+        request.event, request.old, request.is_admitted = ALTERED, listed, True
+        # A job without a select has its mark job-wide too. That cannot be undone, and says only what the job asks for.
+        dropped = [name for name in self.dropped if name not in rules.table.host_part(listed)]
+        for policy in self.policies:
+            policy.take_back(request, dropped)
+        return request
+
+    def _new_queue(self, name: str, job: Values) -> str | None:
+        """Where a job goes that a policy had put in one of its own queues, if it is sure to be welcome there."""
+        if not any(policy.has_lost_its_queue(job) for policy in self.policies):
+            return None
+        rules, default = self._rules, self.wanted.server_values().get("default_queue", "")
+        try:
+            request = self._request(job, default)
+            # An array's size is not read, so any limit on that counts against it.
+            request.subjobs, before = (10**9 if "[" in name else 0), dict(request.changes)
+            rules.router.admit(request, default)
+            rules.apply(request)
+            path = rules.router.paths(request, (default,))[0]
+        except Refused:
+            return None
+        is_same = all(before.get(key) == request.changes.get(key) for key in ("select", "nodes"))
+        is_sure = all(rules.router.is_sure(request, queue) for queue in path)
+        return str(path[-1]) if default and is_same and is_sure and path[-1] != job.get("queue") else None
 
     def _outcome(self, job: Values) -> tuple[Values, bool]:
         """The resources that the policies give a job, and whether it fits a fabric."""
-        queue, resources = job.get("queue", ""), _chunks(job) | {"place": job.get("Resource_List.place", "")}
+        queue, listed = job.get("queue", ""), table(job, "Resource_List")
         # What else a job asks for matters only where it is still to be routed.
-        routed_by = table(job, "Resource_List").values() if "route_destinations" in self.wanted.queue(queue) else ()
-        key = (queue, *resources, *resources.values(), *routed_by)
+        is_routed = "route_destinations" in self.wanted.queue(queue)
+        shown = [*_chunks(job), "place", *self.dropped, *self._rules.placing_resources]
+        key = (queue, *(f"{name}={text}" for name, text in listed.items() if is_routed or name in shown))
+        key += (job.get("Job_Owner", ""),) if is_routed else ()
         if key not in self._outcomes:
-            request = self._policies.request_of(resources, queue, lambda: self._reservation(queue))
-            request.is_admitted, fits = True, True
-            try:
-                self._policies.apply(request, True, table(job, "Resource_List"))
-            except Refused:
-                fits = False
-            self._outcomes[key] = request.changes if request.form in request.changes else {}, fits
+            self._outcomes[key] = self._changes_to(job, listed)
         return self._outcomes[key]
+
+    def _changes_to(self, job: Values, listed: Values) -> tuple[Values, bool]:
+        try:
+            request = self._request(job, job.get("queue", ""))
+        except Refused:
+            return {}, False
+        fits = True
+        try:
+            self._rules.apply(request)
+        except Refused:
+            fits = False
+        changes = {name: text or "" for name, text in request.changes.items() if text != listed.get(name)}
+        if changes.get("nodes") == "":
+            # qalter cannot unset all that goes with nodes=, so the hook is left to turn it into a select.
+            return _chunks(job), fits
+        return changes, fits
 
 
 def _chunks(job: Values) -> Values:
@@ -93,6 +165,10 @@ def _chunks(job: Values) -> Values:
     if "Resource_List.nodes" in job:
         return {"nodes": job["Resource_List.nodes"]}
     return {"select": job.get("Resource_List.select") or job.get("schedselect", "1")}
+
+
+def _has_chunks(changes: Values) -> bool:
+    return "select" in changes or "nodes" in changes
 
 
 def _having(job: Values, names: Sequence[str]) -> Values:

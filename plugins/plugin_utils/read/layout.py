@@ -7,6 +7,9 @@ RESOURCEDEF = "server_priv/resourcedef"
 HOOK_FILES = "server_priv/hooks/"
 SCHEDS = "scheduler/qmgr_lsched.out"
 PRINTED_SCHEDS = "scheduler/qmgr_psched.out"
+HOLIDAYS, DEDICATED_TIME = "sched_priv/holidays", "sched_priv/dedicated_time"
+# Ours alone: the host's clock, and a file that is there if the default scheduler's process is not.
+LOCAL_TIME, SCHEDULER_STOPPED = "scheduler/local_time.out", "scheduler/stopped"
 VNODES = "node/pbsnodes_va.out"
 # Ours alone: a vnode for each attribute that no OpenPBS has.
 PRINTED_SAMPLE_VNODES = "node/qmgr_pn_samples.out"

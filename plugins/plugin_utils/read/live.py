@@ -24,10 +24,10 @@ def _pbs(path: str, command: str) -> str:
     return f'emit {path} limited "$PBS_EXEC"/bin/{command}'
 
 
-def _jobs(history: str) -> list[str]:
+def _jobs(history: str, form: workload.Form = workload.JOBS, plain_form: workload.Form = workload.JOBS) -> list[str]:
     """Filtered on the host, so that no job's environment travels. Before 18.1 qstat has only the plain listing."""
-    kept = workload.JOBS.kept
-    fields = f"/^(Job Id: |    ({kept})=)/p"
+    kept = plain_form.kept
+    fields = f"/^(Job Id: |    ({form.kept})=)/p"
     # The hold space tells whether a wrapped line belongs to an attribute that is kept.
     plain = (
         f"/^[^\\t]/{{x;s/.*//;x}};/^    ({kept}) = /{{x;s/.*/k/;x}};/^Job Id: /p;"
@@ -43,6 +43,11 @@ def _jobs(history: str) -> list[str]:
     ]
 
 
+# The lock file may be stale, or be the other host's in a failover pair, so the process must prove to be a scheduler.
+SCHED_PID = (
+    'sched_pid() { for lock in "$1/sched.lock" "$1/sched.lock.secondary"; do pid=$(head -n 1 "$lock" 2>/dev/null | tr -cd 0-9); '
+    'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) echo "$pid"; return;; esac; done; return 1; }'
+)
 _STATUS = _pbs(layout.SERVER, "qstat -Bf") + " || exit"
 _PARTS = {
     "server": [
@@ -79,6 +84,21 @@ _PARTS = {
     "counters": [_pbs(layout.QUEUE_STATUS, "qstat -Qf")],
     "jobs": _jobs(""),
     "history": _jobs("x"),
+    "jobs_in_detail": _jobs("", workload.JOBS_IN_DETAIL, workload.JOBS_IN_DETAIL),
+    # In the plain listing, a line of a job's variables could pass for one of the details.
+    "jobs_to_save": _jobs("", workload.JOBS_IN_DETAIL),
+    # It follows "sched". A lock without a process shows nothing on a failover pair, or where the scheduler is elsewhere.
+    "scheduler_now": [
+        SCHED_PID,
+        f"emit {layout.LOCAL_TIME} date +%Y-%m-%dT%H:%M:%S",
+        """priv=$(echo "$scheds" | sed -n '/^Sched default/,/^$/s/^[[:space:]]*sched_priv = //p'); priv=${priv:-$PBS_HOME/sched_priv}""",
+        *(
+            f'[ -r "$priv/{name}" ] && emit sched_priv/{name} cat "$priv/{name}"'
+            for name in ("holidays", "dedicated_time")
+        ),
+        '[ -e "$priv/sched.lock" ] && [ -z "$PBS_SECONDARY" ] && [ "$PBS_START_SCHED" != 0 ] && '
+        f'! sched_pid "$priv" >/dev/null && emit {layout.SCHEDULER_STOPPED} true',
+    ],
     "reservations": [_pbs(layout.RESERVATIONS, "pbs_rstat -f"), _pbs(_RESERVATION_IDS, "pbs_rstat -B")],
 }
 # Written by whichever run wrote to this complex last.
@@ -145,10 +165,10 @@ def _make_unambiguous(files: dict[str, bytes]) -> None:
     if files.get(layout.VNODES, b"").startswith(b"Name="):
         files[layout.VNODES] = vnode_fields.as_listing(files[layout.VNODES], _SEPARATOR.encode(), localtime)
     if _JOB_FIELDS in files:
-        files[layout.JOBS] = workload.kept(workload.lines_of_fields(files.pop(_JOB_FIELDS)), workload.JOBS)
+        files[layout.JOBS] = workload.listing_of_fields(files.pop(_JOB_FIELDS))
     elif _IDS in files:
         ids = {*files.pop(_IDS + "-before").split(), *files.pop(_IDS).split()}
-        files[layout.JOBS] = workload.kept(files[layout.JOBS].split(b"\n"), workload.JOBS, ids)
+        files[layout.JOBS] = workload.kept(files[layout.JOBS].split(b"\n"), workload.JOBS_IN_DETAIL, ids)
     if _RESERVATION_IDS in files:
         ids = set(files.pop(_RESERVATION_IDS).split())
         files[layout.RESERVATIONS] = workload.kept(files[layout.RESERVATIONS].split(b"\n"), workload.RESERVATIONS, ids)

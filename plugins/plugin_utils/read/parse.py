@@ -8,7 +8,7 @@ from ..state import catalog
 from ..state.model import CutDeletion, Hook, Resource, State, Values
 from ..state.sched_config import SchedConfig
 from ..state.versions import NEWEST, Version
-from . import extra_attributes, layout
+from . import extra_attributes, layout, workload
 from .listings import parse_blocks, parse_printed, parse_vnodes, with_comments_on_one_line
 
 TORQUE = (
@@ -64,8 +64,8 @@ def _cut_deletion(files: dict[str, bytes]) -> CutDeletion | None:
 def add_workload(state: State, files: dict[str, bytes]) -> None:
     state.files |= files
     state.has_workload = layout.JOBS in state.files
-    state.jobs = _blocks(files, layout.JOBS, "Job Id")
-    state.reservations = _blocks(files, layout.RESERVATIONS, "Resv ID")
+    state.jobs = workload.parse_kept(files.get(layout.JOBS, b""), workload.JOBS)
+    state.reservations = workload.parse_kept(files.get(layout.RESERVATIONS, b""), workload.RESERVATIONS)
 
 
 def _blocks(files: dict[str, bytes], path: str, title: str, printed: Iterable[Values] = ()) -> dict[str, Values]:

@@ -23,7 +23,7 @@ from .parse import parse_state
 # In MiB. ALPS's replies and the jobs are read as streams, and the other files whole.
 _LARGEST = {layout.VNODES: 512, layout.JOBS: 512, layout.INVENTORY: 1 << 20}
 _LARGEST_OTHER = 64
-_FILTERED = {layout.JOBS: workload.JOBS, layout.RESERVATIONS: workload.RESERVATIONS}
+_FILTERED = {layout.JOBS: workload.JOBS_IN_DETAIL, layout.RESERVATIONS: workload.RESERVATIONS}
 _FIXED: tuple[str, ...] = (
     layout.SERVER,
     layout.PRINTED,
@@ -36,6 +36,7 @@ _FIXED: tuple[str, ...] = (
     layout.HOOKS,
 )
 _FIXED += (layout.BUILTIN_HOOKS, layout.JOBS, layout.RESERVATIONS, layout.ABOUT)
+_FIXED += (layout.HOLIDAYS, layout.DEDICATED_TIME, layout.LOCAL_TIME, layout.SCHEDULER_STOPPED)
 _ALPS = (layout.ENGINE, layout.SYSTEM, layout.INVENTORY)
 _PATTERNS = (*_FIXED, "sched_priv*/sched_config", f"{layout.HOOK_FILES}*.HK", f"{layout.HOOK_FILES}PBS*.CF")
 _MEMBER = re.compile(

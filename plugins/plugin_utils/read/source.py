@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import PbsError, blame
+from ..shell import emit
 from ..state.alps import Alps
 from ..state.model import State
 from ..state.on_demand import CrayFacts, CrayTools, NeedsAlps, NeedsCapabilities, NeedsWorkload
@@ -35,6 +36,10 @@ class Source(ABC):
 
     @abstractmethod
     def _read_capabilities(self, tools: CrayTools, running_modes: dict[int, str]) -> Capabilities: ...
+
+    def groups_of(self, user: str) -> list[str] | None:
+        """On the server's host, with the primary one first. None if they cannot be known."""
+        return None
 
     def supply(self, state: State, compute: Callable[[State], Result]) -> Result:
         """Call a function that does no I/O, reading for it whatever it turns out to need."""
@@ -87,6 +92,10 @@ class LiveSource(Source):
                 ("history", "reservations") if state.server.get("job_history_enable") == "True" else WORKLOAD
             )
             add_workload(state, {path: files[path] for path in (layout.JOBS, layout.RESERVATIONS)})
+
+    def groups_of(self, user: str) -> list[str] | None:
+        reply = self.server.shell.run(emit("groups", "id", "-Gn", "--", user))["groups"]
+        return reply.output.decode(errors="replace").split() or None
 
     def _read_alps(self, inventory: bool) -> Alps:
         from .apbasil import Apbasil, unpacked

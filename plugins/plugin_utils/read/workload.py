@@ -5,9 +5,9 @@ The rest can hold secrets, and lines of any shape: PBS prints the newlines in a 
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..state.model import UNREADABLE
+from ..state.model import UNREADABLE, Values
 
 _REQUEST = r"schedselect|exec_vnode|resv_nodes|Resource_List\.[A-Za-z0-9_-]*"
 # The variables follow the request. Only the account, of all that a user can write freely, comes before it.
@@ -21,13 +21,21 @@ class Form:
     title: bytes
     indent: bytes
     identity: tuple[str, ...]
+    # More attributes, before and after the variables. One of the latter that stands twice is dropped.
+    early: tuple[str, ...] = ()
+    late: tuple[str, ...] = ()
 
     @property
     def kept(self) -> str:
-        return "|".join((*self.identity, _REQUEST))
+        return "|".join((*self.identity, _REQUEST, *self.early, *self.late))
 
 
 JOBS = Form(b"Job Id: ", b"    ", ("Job_Name", "Job_Owner", "job_state", "queue"))
+JOBS_IN_DETAIL = replace(
+    JOBS,
+    early=("depend", "Execution_Time", "Hold_Types", "substate"),
+    late=("euser", "egroup", "project", "comment", "estimated.start_time", "array_state_count", "max_run_subjobs"),
+)
 RESERVATIONS = Form(
     b"Resv ID: ", b"", ("Reserve_Name", "Reserve_Owner", "reserve_state", "reserve_start", "reserve_end", "queue")
 )
@@ -39,6 +47,7 @@ class _Block:
     has_account: bool = False
     is_past_request: bool = False
     is_unreadable: bool = False
+    doubled: set[bytes] = field(default_factory=set)
 
 
 def kept(lines: Iterable[bytes], form: Form, ids: Collection[bytes] | None = None) -> bytes:
@@ -46,7 +55,7 @@ def kept(lines: Iterable[bytes], form: Form, ids: Collection[bytes] | None = Non
     attribute = re.compile(
         rb"%b(%b|%b|%b|%b) = (.*)" % (form.indent, form.kept.encode(), _VARIABLES, _ACCOUNT, UNREADABLE.encode()), re.S
     )
-    identity = [key.encode() for key in form.identity]
+    identity, late = [key.encode() for key in form.identity], {key.encode() for key in form.late}
     blocks: dict[bytes, _Block] = {}
     block, heading = _Block(), b""
     value: list[bytes] = []
@@ -62,7 +71,10 @@ def kept(lines: Iterable[bytes], form: Form, ids: Collection[bytes] | None = Non
             blocks.setdefault(heading, block).is_unreadable |= block.is_unreadable
         if line.strip():
             heading = line.removeprefix(form.title).strip() if line.startswith(form.title) else b""
-        if found:
+        if found and found[1] in late:
+            block.doubled.update([found[1]] if found[1] in block.rows else [])
+            value = block.rows[found[1]] = [found[2]]
+        elif found:
             value = _add(block, found[1], found[2], found[1] in identity)
     return b"".join(_text(form, name, block, identity) for name, block in blocks.items() if name.split() == [name])
 
@@ -80,12 +92,28 @@ def _add(block: _Block, key: bytes, text: bytes, is_identity: bool) -> list[byte
 
 
 def _text(form: Form, name: bytes, block: _Block, identity: list[bytes]) -> bytes:
-    rows = {key: b"".join(value) for key, value in block.rows.items() if key in identity or not block.is_unreadable}
+    keys = identity if block.is_unreadable else block.rows.keys() - block.doubled
+    rows = {key: b"".join(value) for key, value in block.rows.items() if key in keys}
     rows |= {UNREADABLE.encode(): b"True"} if block.is_unreadable else {}
     lines = [b"%b%b = %b\n" % (form.indent, key, text.replace(b"\r", b" ")) for key, text in rows.items()]
     return b"%b%b\n%b\n" % (form.title, name, b"".join(lines))
 
 
-def lines_of_fields(data: bytes) -> list[bytes]:
+def listing_of_fields(data: bytes) -> bytes:
     """From `qstat -f -F dsv` with a field to a line. It doubles backslashes, and prints no newline of a value."""
-    return [line.replace(b"=", b" = ", 1).replace(b"\\\\", b"\\") for line in data.split(b"\n")]
+    lines = data.replace(b"\\\\", b"\\").replace(b"\r", b" ").split(b"\n")
+    return b"\n".join([line.replace(b"=", b" = ", 1) for line in lines])
+
+
+def parse_kept(data: bytes, form: Form) -> dict[str, Values]:
+    """What `kept` or `listing_of_fields` made, in which no value is wrapped."""
+    title = form.title.decode()
+    found: dict[str, Values] = {}
+    values: Values = {}
+    for line in data.decode(errors="replace").split("\n"):
+        if line.startswith(title):
+            values = found[line[len(title) :].strip()] = {}
+        elif line:
+            key, _, text = line.partition(" = ")
+            values[key.lstrip()] = text.strip()
+    return found

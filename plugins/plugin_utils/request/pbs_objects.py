@@ -1,11 +1,21 @@
-"""Reads requests, and the queues that they go to, from PBS's objects."""
+"""Reads jobs, queues and the server from PBS's objects."""
 
 import re
 
 import pbs
 
+from ..hooks.hook_code.groups import is_in_group
 from ..hooks.hook_code.resource_values import value_of
-from .routing import GATES
+from .access import Owner
+from .routing import COUNTING_LIMITS
+from .text import count_indices
+
+SHARED_TABLES = ("resources_default", "resources_max", "resources_available", "default_chunk")
+SERVER_ATTRIBUTES = ("server_host", "flatuid", "managers", "operators", "node_group_enable", "node_group_key")
+QUEUE_ATTRIBUTES = COUNTING_LIMITS + tuple(
+    """enabled started route_destinations from_route_only max_array_size node_group_key require_cred_enable
+    acl_host_enable acl_hosts acl_user_enable acl_users acl_group_enable acl_groups""".split()
+)
 
 
 def texts_of(resources, names):
@@ -23,14 +33,28 @@ def queue_name(queue):
 
 
 def attributes_of(name):
-    """What bears on defaults and routing, of a queue or, for "", of the server."""
-    owner = pbs.server().queue(name) if name else pbs.server()
-    if not owner:
+    """What the model of a request reads of a queue or, for "", of the server."""
+    holder = pbs.server().queue(name) if name else pbs.server()
+    if not holder:
         return {}
-    values = {}
-    if name:
-        values = {"enabled": str(bool(owner.enabled)), "route_destinations": str(owner.route_destinations or "")}
-        values.update((gate, "True") for gate in GATES if str(getattr(owner, gate) or "") not in ("", "0", "False"))
-    for attribute in ("resources_default", "resources_max") + (("resources_min",) if name else ()):
-        values.update((attribute + "." + key, text) for key, text in all_of(getattr(owner, attribute)).items())
+    # So that a queue with nothing set is not taken for one that does not exist.
+    values = {"enabled": "False"} if name else {}
+    for attribute in QUEUE_ATTRIBUTES if name else SERVER_ATTRIBUTES:
+        value = getattr(holder, attribute, None)
+        if value is not None and str(value):
+            values[attribute] = str(value)
+    for table in SHARED_TABLES + (("resources_min",) if name else ()):
+        values.update((table + "." + key, text) for key, text in all_of(getattr(holder, table)).items())
     return values
+
+
+def owner_of(job, requestor=""):
+    """A job that is being submitted has no Job_Owner yet, and then `requestor` is its owner."""
+    name, _, host = str(job.Job_Owner or requestor).partition("@")
+    if not job.euser and job.User_List:
+        return Owner(name, host)
+    return Owner(name, host, lambda group: is_in_group(str(job.euser or name), group))
+
+
+def subjobs_of(job):
+    return count_indices(str(job.array_indices_submitted or ""))

@@ -15,7 +15,7 @@ _SIZE = re.compile(r"([0-9]{1,19})([kmgtp]?)([bw]?)")
 _LONG = re.compile(r"[-+]?[0-9]{1,18}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
 _TIME = re.compile(r"[0-9]{1,12}(:[0-5]?[0-9]){0,2}")
-_LIMIT = re.compile(r"\[\s*([ugpo])\s*:\s*([^\s=\[\],]+)\s*=\s*([^\s\]]+)\s*\]")
+LIMIT_ENTRY = re.compile(r"\[\s*([ugpo])\s*:\s*([^\s=\[\],]+)\s*=\s*([^\s\]]+)\s*\]")
 _BOOLEANS = dict.fromkeys(("true", "t", "y", "1"), "True") | dict.fromkeys(("false", "f", "n", "0"), "False")
 _EXAMPLES = {
     "size": "a whole number and a unit, like 1536mb",
@@ -108,7 +108,7 @@ def _normal(kind: str, text: str) -> str | None:
 
 
 def _limit(kind: str, entry: str) -> str:
-    found = _LIMIT.fullmatch(entry)
+    found = LIMIT_ENTRY.fullmatch(entry)
     if not found:
         raise ValueError(f'{entry!r} is not a limit; write it in quotes, like "[u:PBS_GENERIC=4]"')
     return f"[{found[1]}:{found[2]}={spell(kind, found[3])}]"
@@ -150,7 +150,7 @@ def meaning(kind: str, text: str | None) -> Hashable:
         if kind == "set":
             return frozenset(items(text))
         if kind.startswith("limit:"):
-            return frozenset((who, name, meaning(kind[6:], value)) for who, name, value in _LIMIT.findall(text))
+            return frozenset((who, name, meaning(kind[6:], value)) for who, name, value in LIMIT_ENTRY.findall(text))
         return text if kind == "string" else spell(kind, text)
     except ValueError:
         return text  # such as @cray1_20_0, a reference to another vnode

@@ -62,6 +62,20 @@ class Version:
     # A vnode without `license` is skipped. Before, healthy vnodes lack it.
     needs_vnode_license = _Majors(first=22)
 
+    # qsub
+    # The option -R, and d in -k.
+    removes_and_writes_files_directly = _Majors(first=18)
+    # Before, a float that is not a number counts as 0.
+    checks_floats = _Majors(first=18)
+    # Before, a job's name may have any printable character.
+    restricts_job_names = _Majors(first=19)
+    # A backslash continues a script's line even with blanks after it.
+    continues_lines_before_blanks = _Majors(first=20)
+    # It continues a comment too, and not only a directive.
+    continues_any_line = _Majors(first=20, end=21)
+    # -J 1-10%2
+    limits_running_subjobs = _Majors(first=21)
+
     # qmgr
     # Before, `qmgr print` shows a comment without quotes.
     quotes_comments = _Majors(first=20)

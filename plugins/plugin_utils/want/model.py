@@ -11,6 +11,8 @@ from ..state.schema import Schema
 Changes = dict[str, str | None]
 # From jobs by id to the resources that some of them are to be given.
 JobChanges = Callable[[dict[str, Values]], dict[str, Values]]
+# In place of a resource's name: the queue that a job is to be moved to.
+QUEUE = ".queue"
 
 
 @dataclass
@@ -54,6 +56,9 @@ class Wanted:
     # New hooks that are no reason to write by themselves.
     with_any_change: dict[str, WantedHook] = field(default_factory=dict)
     job_changes: JobChanges | None = None
+    # Whether more can be done once this has been applied.
+    needs_second_pass: bool = False
+    notes_on_what_stays: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     schema: Schema = field(init=False)
 
@@ -74,6 +79,10 @@ class Wanted:
         changes = self.vnodes.get(name)
         return changes[key] if changes and key in changes else self.have.vnodes[name].get(key)
 
+    def vnode(self, name: str) -> dict[str, str]:
+        have = self.have.vnodes[name]
+        return _merged(have, self.vnodes[name]) if name in self.vnodes else have
+
     def queue(self, name: str) -> dict[str, str]:
         return _merged(self.have.queues.get(name, {}), self.queues.get(name, {}))
 
@@ -82,6 +91,16 @@ class Wanted:
 
     def server_values(self) -> dict[str, str]:
         return _merged(self.have.server, self.server)
+
+    def sched_values(self) -> dict[str, str]:
+        return _merged(self.have.sched, self.sched)
+
+    def final_sched_config(self) -> SchedConfig:
+        """The default scheduler's, but for its resources line."""
+        config = SchedConfig(self.sched_files.get("default", self.have.sched_config.data))
+        for key, settings in self.sched_config.items():
+            config = config.with_settings(key, settings)
+        return config
 
     def attributes_of(self, queue: str) -> dict[str, str]:
         """A queue's, or for "" the server's."""

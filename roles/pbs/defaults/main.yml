@@ -33,6 +33,8 @@ pbs_doctor_fail_on: serious
 pbs_request: "{{ request | default('') }}"
 pbs_script: "{{ script | default('') }}"
 pbs_nids: "{{ nids | default('') }}"
+pbs_request_user: ""
+pbs_job: ""
 
 pbs_upgrade_to: ""
 pbs_upgrade_install_command: ""

@@ -90,6 +90,12 @@ argument_specs:
       pbs_nids:
         description: Nids for which to write a request.
         type: raw
+      pbs_request_user:
+        description: Who submits the request, as a name or name@host.
+        type: str
+      pbs_job:
+        description: In place of a request, the id of a job that waits, or the word all.
+        type: raw
   snapshot:
     short_description: Save a complex
     description: See C(docs/going-back.md). The variables of the main entry point apply too.

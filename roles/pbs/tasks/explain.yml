@@ -4,6 +4,8 @@
     request: "{{ pbs_request }}"
     script: "{{ pbs_script }}"
     nids: "{{ pbs_nids }}"
+    user: "{{ pbs_request_user }}"
+    job: "{{ pbs_job }}"
     snapshot: "{{ pbs_snapshot }}"
   register: pbs_result
 

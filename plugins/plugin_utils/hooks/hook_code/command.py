@@ -11,8 +11,16 @@ class Failure(Exception):
     pass
 
 
-def run(arguments, seconds, environment=None):
-    """What it printed. Raises Failure if it cannot start, hangs or exits with an error."""
+def run(arguments, seconds, environment=None, account=None):
+    """What it printed. Raises Failure if it cannot start, hangs or exits with an error. `account` is from pwd."""
+
+    def prepare():
+        os.setsid()
+        if account:
+            os.setgroups([])
+            os.setgid(account.pw_gid)
+            os.setuid(account.pw_uid)
+
     # Files, unlike pipes, cannot fill up or be held open by a grandchild.
     output, errors = tempfile.TemporaryFile(), tempfile.TemporaryFile()
     try:
@@ -22,7 +30,7 @@ def run(arguments, seconds, environment=None):
             stdout=output,
             stderr=errors,
             close_fds=True,
-            preexec_fn=os.setsid,
+            preexec_fn=prepare,
             env=environment,
         )
     except OSError as error:

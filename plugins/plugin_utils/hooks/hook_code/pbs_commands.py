@@ -12,7 +12,14 @@ def in_pbs_home(*parts):
 
 
 def run_pbs(command, *arguments):
-    return run([os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command)] + list(arguments), 60)
+    return run_pbs_as(None, command, *arguments)
+
+
+def run_pbs_as(account, command, *arguments):
+    """`account` is from pwd, or None for root. Its user can read the command's environment, so that is kept small."""
+    environment = account and dict(pair for pair in os.environ.items() if pair[0] in ("PATH", "PBS_CONF_FILE"))
+    path = os.path.join(pbs.get_pbs_conf()["PBS_EXEC"], "bin", command)
+    return run([path] + list(arguments), 60, environment, account)
 
 
 def listed_vnodes():

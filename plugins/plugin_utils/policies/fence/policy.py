@@ -1,9 +1,12 @@
 """Keeps plain jobs off Xeon Phi nodes."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from ...errors import PbsError
-from ...request.chunks import Request
+from ...request.resource_table import ResourceTable
+from ...request.spellings import Request
 from ...state.catalog import unset_first
 from ...state.model import AVAILABLE, VNTYPE, Resource, items, table
 from ...state.sched_config import Setting, lines_of, settings_of
@@ -12,7 +15,14 @@ from ...want.model import Wanted
 from ..interface import Policy, Surroundings, Variables
 from ..ledger import Ledger
 from ..name_sets import name_set
-from .hook_code.rules import LEGACY_VNTYPE, apply_fence, asks_for_others, asks_for_xeon_phi, xeon_phi_chunks
+from .hook_code.rules import (
+    LEGACY_VNTYPE,
+    asks_for_others,
+    asks_for_xeon_phi,
+    mark_chunks,
+    reserved_xeon_phi,
+    xeon_phi_chunks,
+)
 
 SOURCE = "pbs_xeon_phi.fence"
 CLOSED = ("queue", "strict")
@@ -85,6 +95,17 @@ class Fence(Policy):
             self._want_used_last(Setting(f"hbmem {unset_first(self.wanted.have.version)}"))
         return {"fence": self._want_closed() if self.kind in CLOSED else None}
 
+    def take_back(self, request: Request, dropped: Sequence[str]) -> None:
+        if MARK not in dropped or not self.phi.alps:
+            return
+        _, is_all_reserved = reserved_xeon_phi(self._settings, request)
+        for index in request.indexes():
+            chunk = request.values(index)
+            asks = is_all_reserved or asks_for_xeon_phi(self._settings, chunk | {MARK: ""})
+            # The hook spells its marks in just this way.
+            if chunk.get(MARK) == str(asks) and (asks or asks_for_others(self._settings, chunk)):
+                request.drop(index, MARK)
+
     def _want_used_last(self, key: Setting) -> None:
         ledger = self.ledger
         others = [
@@ -95,7 +116,7 @@ class Fence(Policy):
         ledger.put("sched_config", "", "node_sort_key", str(lines_of([key, *others])))
 
     def _want_closed(self) -> dict[str, Any]:
-        ledger, wanted, settings = self.ledger, self.wanted, self._settings()
+        ledger, wanted, settings = self.ledger, self.wanted, self._settings
         for name in self.vnodes:
             ledger.put("vnode", name, AVAILABLE + MARK, "True")
         if self.kind == "queue":
@@ -104,11 +125,9 @@ class Fence(Policy):
         opened = [name for name in wanted.queue_names() if self._want_defaults("queue", name, settings, by_default)]
         if ledger.sites_value("server", "", DEFAULT) != "True":
             ledger.put("server", "", DEFAULT, "False")
-        destinations = {name: items(wanted.queue(name).get("route_destinations")) for name in wanted.queue_names()}
-        feeders = [name for name, queues in destinations.items() if queues and set(queues) <= set(opened)]
         return settings | {
             "has_open_queues": bool(opened) or by_default,
-            "queues": sorted({*opened, *feeders}) if self.kind == "queue" else None,
+            "queues": sorted(opened) if self.kind == "queue" else None,
         }
 
     def _want_defaults(self, kind: str, name: str, settings: dict[str, Any], server_is_open: bool = False) -> bool:
@@ -129,13 +148,14 @@ class Fence(Policy):
             elif server_is_open and not is_open and defaults == "default_chunk" and asks_for_others(settings, chunk):
                 ledger.put(kind, name, key, "False")
         if select := ledger.sites_value(kind, name, _SELECT):
-            request = Request({"select": select}, name, [])
-            apply_fence(settings | {"queues": None, "has_open_queues": False}, request)
+            request = Request(ResourceTable({}), {"select": select}, name)
+            mark_chunks(settings | {"has_open_queues": False}, request)
             if request.changes:
                 ledger.put(kind, name, _SELECT, request.changes["select"])
             is_open = is_open or bool(xeon_phi_chunks(settings, request))
         return is_open
 
+    @cached_property
     def _settings(self) -> dict[str, Any]:
         wanted, alps, legacy = self.wanted, self.phi.alps, self.variables.get("legacy_vntype", False)
         assert alps

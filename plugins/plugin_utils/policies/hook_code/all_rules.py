@@ -1,7 +1,12 @@
 """The one list of the policies, and all that they do to a request together."""
 
-from ...request.chunks import Request, is_reservation
-from ...request.routing import Route
+from ...request.alteration import resources_after, select_of
+from ...request.job import defaults_in
+from ...request.names import is_reservation
+from ...request.obstacles import Refused
+from ...request.resource_table import ResourceTable
+from ...request.spellings import ALTERED, LOOSE, MOVED, NODES, SELECT, Request
+from ...request.text import is_true
 from ..fabrics.hook_code.rules import FabricRules
 from ..fence.hook_code.rules import FenceRules
 from ..switches.hook_code.rules import SwitchRules
@@ -11,29 +16,69 @@ ALL_RULES = [FenceRules, FabricRules, SwitchRules]
 
 
 class RulesInForce(object):
-    """`look_up` gives a queue's attributes, or for "" the server's."""
+    """`look_up_reservation` takes a queue's name, and gives what Request.reservation holds."""
 
-    def __init__(self, settings, look_up):
-        self.settings, self.look_up = settings, look_up
+    def __init__(self, settings, router, look_up_reservation):
+        self.settings, self.router, self.look_up_reservation = settings, router, look_up_reservation
+        self.table = ResourceTable(settings["resources"])
         self.rules = [rules(settings) for rules in ALL_RULES if settings.get(rules.key)]
         self.placing_resources = [name for rules in self.rules for name in rules.placing_resources()]
-        self.other_resources = [name for rules in self.rules for name in rules.other_resources()]
 
-    def request_of(self, resources, queue, look_up_reservation=lambda: None):
-        host_resources = self.settings["host_resources"]
-        if not any(name in resources for name in ["select", "nodes"] + host_resources):
-            resources = dict(self.settings["default_requests"].get(queue, {}), **resources)
-        request = Request(resources, queue, host_resources)
+    def request_of(self, resources, queue, owner=None, subjobs=0):
+        request = Request(self.table, resources, queue)
+        request.owner, request.subjobs = owner, subjobs
         if is_reservation(queue):
-            for rules in self.rules:
-                rules.enter_reservation(request, look_up_reservation)
+            request.reservation = self.look_up_reservation(queue)
         return request
 
-    def route_of(self, request, asked):
-        """`asked` is the job's whole Resource_List."""
-        return Route(request, asked, self.look_up)
-
-    def apply(self, request, may_route, asked):
-        """Raises Refused."""
+    def apply(self, request):
+        """Raises Refused, as the methods below do."""
         for rules in self.rules:
-            rules.apply(request, may_route, lambda: self.route_of(request, asked))
+            rules.apply(request, self.router)
+
+    def submit(self, request):
+        if request.form != SELECT and not request.reservation:
+            request.take_default_chunks(self.router.likely_defaults(request))
+        self.apply(request)
+        if self._needs_select(request):
+            request.become_select(self.router.likely_defaults(request))
+
+    def alter(self, old, new, queue, owner, subjobs):
+        """What is to be written beside `new`, the resources of a qalter."""
+        placing = [SELECT, NODES, "place"] + self.placing_resources
+        if not any(name in placing or self.table.is_per_host(name) for name in new):
+            return {}
+        defaults = defaults_in(self.router.attributes(queue), self.router.attributes(""))
+        resources = resources_after(self.table, old, new, defaults)
+        if resources is None:
+            return {}
+        request = self.request_of(resources, queue, owner, subjobs)
+        request.event, request.old, request.new = ALTERED, old, new
+        if any(rules.before_alteration(request) for rules in self.rules):
+            return {}
+        self.apply(request)
+        if self._needs_select(request) or (request.form == LOOSE and self._was_given_select(old)):
+            request.become_select({})
+        return request.changes
+
+    def move(self, request, source_queue):
+        """PBS lets a hook refuse a qmove, but not change the job."""
+        request.event, request.source_queue = MOVED, source_queue
+        self.apply(request)
+        for spelling in (SELECT, NODES):
+            needed = request.changes.get(spelling)
+            if needed and needed != request.resources.get(spelling):
+                # qmove puts the job's id after the message.
+                raise Refused("first run: qalter -l %s=%s" % (spelling, needed))
+
+    def _needs_select(self, request):
+        """Before OpenPBS 22, a job with a true boolean outside its select never runs."""
+        # PBS refuses a place without a select, and still should.
+        if request.form != LOOSE or self.settings["job_wide_booleans"] or "place" in request.resources:
+            return False
+        return any(is_true(request.values(0).get(name)) for name in self.settings["marks"])
+
+    def _was_given_select(self, old):
+        """A mark that is in the chunk, but not job-wide, is in a select beside which PBS takes no host resource."""
+        chunk = select_of(self.table, old).values(0)
+        return any(name in chunk and name not in old for name in self.settings["marks"])

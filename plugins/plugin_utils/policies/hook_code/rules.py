@@ -17,11 +17,6 @@ class Rules(object):
         """The job-wide resources that it reads, and that bear on where the chunks go."""
         return []
 
-    def other_resources(self):
-        # type: () -> list[str]
-        """The job-wide resources that it reads, and that do not."""
-        return []
-
     def choices(self):
         # type: () -> dict[str, list[str]]
         """The resources that may have only certain values, with those."""
@@ -35,20 +30,14 @@ class Rules(object):
     def check(self, resources, user):
         """Refuses resources that this user may not ask for."""
 
-    def enter_reservation(self, request, look_up_reservation):
-        """The job is in a reservation's queue. The function returns its resv_nodes and its resources, or None."""
-
-    def apply(self, request, may_route, find_route):
-        """Changes the request. The function returns its Route."""
-
-    def before_alteration(self, request, old, new, request_of_resources):
+    def before_alteration(self, request):
         """`request` is as it will be after a qalter. Returns True to let the qalter pass just as it is."""
         return False
 
-    def before_move(self, request, source_queue):
-        """`request` is in the queue to which qmove is taking the job."""
+    def apply(self, request, router):
+        """Changes the request. At a qmove it is in the new queue, and a change means that the move is refused."""
 
-    def on_submitted_job(self, job, resources, find_route):
+    def on_submitted_job(self, job, request, router):
         """May write to PBS's own job object."""
 
     def on_altered_job(self, job, old_job, old, new):

@@ -2,97 +2,112 @@
 
 import pbs
 
-from ...request.alteration import resources_after, was_given_select
-from ...request.chunks import Refused
-from ...request.loose import give_select, needs_select, replace_by_select
-from ...request.pbs_objects import all_of, attributes_of, queue_name, texts_of
+from ...request.access import Owner, is_listed_as
+from ...request.alteration import given_resources
+from ...request.job import defaults_in
+from ...request.obstacles import Refused
+from ...request.pbs_objects import all_of, attributes_of, owner_of, queue_name, subjobs_of
+from ...request.routing import Router
+from ...request.text import format_select
 from .all_rules import RulesInForce
-
-
-def resources_of(policies, job):
-    """Only the resources that the policies look at, as text."""
-    names = ["select", "nodes", "place"] + policies.settings["host_resources"]
-    return texts_of(job.Resource_List, names + policies.placing_resources + policies.other_resources)
 
 
 def write_changes(job, changes):
     for name, value in changes.items():
-        if name in ("select", "place"):
+        if name in ("select", "place") and value:
             job.Resource_List[name] = getattr(pbs, name)(value)
         else:
             job.Resource_List[name] = {"True": True, "False": False}.get(value, value)
 
 
-def request_in(policies, resources, queue):
-    def look_up_reservation():
-        reservation = pbs.server().resv(queue)
-        return reservation and (str(reservation.resv_nodes or ""), resources_of(policies, reservation))
-
-    return policies.request_of(resources, queue, look_up_reservation)
+def reservation_of(queue):
+    reservation = pbs.server().resv(queue)
+    return reservation and (str(reservation.resv_nodes or ""), all_of(reservation.Resource_List))
 
 
-def submitted(policies, event, job, queue):
-    resources = resources_of(policies, job)
+def submit(policies, event, submitted, request):
     for rules in policies.rules:
-        rules.check(resources, event.requestor)
-    request = request_in(policies, resources, queue)
-    asked = all_of(job.Resource_List)
-    policies.apply(request, event.type == pbs.QUEUEJOB, asked)
+        rules.check(request.resources, event.requestor)
+    policies.submit(request)
     for warning in request.warnings:
         pbs.logmsg(pbs.LOG_WARNING, "%s@%s %s" % (event.requestor, event.requestor_host, warning))
-    if event.type == pbs.QUEUEJOB:
-        for rules in policies.rules:
-            rules.on_submitted_job(job, resources, lambda: policies.route_of(request, asked))
-    if needs_select(policies.settings, request):
-        give_select(policies.settings, request, policies.route_of(request, asked).defaults)
-    write_changes(job, request.changes)
-    # A routing queue that is closed must still turn the job away.
-    if request.queue != queue and pbs.server().queue(queue).enabled:
-        job.queue = pbs.server().queue(request.queue)
+    write_changes(submitted, request.changes)
 
 
-def altered(policies, event):
-    settings, queue = policies.settings, queue_name(event.job_o.queue)
-    new, old = resources_of(policies, event.job), resources_of(policies, event.job_o)
+def job_submitted(policies, event):
+    job, queue = event.job, queue_name(event.job.queue) or queue_name(pbs.server().default_queue)
+    owner = owner_of(job, "%s@%s" % (event.requestor, event.requestor_host))
+    request = policies.request_of(all_of(job.Resource_List), queue, owner, subjobs_of(job))
+    submit(policies, event, job, request)
     for rules in policies.rules:
-        rules.check(new, str(event.job_o.euser or event.requestor))
-        rules.on_altered_job(event.job, event.job_o, old, new)
-    resources = set(new) - set(policies.other_resources) and resources_after(settings, old, new)
-    if not resources:
+        rules.on_submitted_job(job, request, policies.router)
+
+
+def is_for_maintenance(policies, event, request):
+    """`pbs_rsub --hosts`, which a hook can tell only by its shape. The jobs in it still meet the policies."""
+    if request.resources.get("place") != "exclhost":
+        return False
+    if any(sorted(request.values(index)) != ["host", "ncpus"] for index in request.indexes()):
+        return False
+    requestor, server = Owner(event.requestor, event.requestor_host), policies.router.attributes("")
+    return is_listed_as("managers", requestor, server) or is_listed_as("operators", requestor, server)
+
+
+def reservation_submitted(policies, event):
+    request = policies.request_of(all_of(event.resv.Resource_List), "")
+    if not is_for_maintenance(policies, event, request):
+        submit(policies, event, event.resv, request)
+
+
+def reservation_altered(policies, event):
+    """PBS takes only chunks that the reservation has, letter for letter, so each gets its marks again."""
+    select = all_of(event.resv.Resource_List).get("select")
+    if not select:
         return
-    request = request_in(policies, resources, queue)
-    for rules in policies.rules:
-        if rules.before_alteration(request, old, new, lambda given: request_in(policies, given, queue)):
-            return
-    policies.apply(request, False, all_of(event.job_o.Resource_List))
-    if needs_select(settings, request) or (request.form == "loose" and was_given_select(settings, old)):
-        replace_by_select(request, dict(request.chunks[0][1]))
-    write_changes(event.job, request.changes)
+    marks = policies.settings["marks"]
+    new = policies.request_of({"select": select}, "")
+    old = policies.request_of({"select": all_of(event.resv_o.Resource_List).get("select", "1")}, "")
+    chunks_by_rest = {}  # type: dict[tuple, list[int]]
+    for index in old.indexes():
+        rest = tuple(sorted(pair for pair in old.values(index).items() if pair[0] not in marks))
+        chunks_by_rest.setdefault(rest, []).append(index)
+    for index in new.indexes():
+        given = new.values(index)
+        for other in chunks_by_rest.get(tuple(sorted(pair for pair in given.items() if pair[0] not in marks)), []):
+            if all(old.values(other).get(name, "").lower() == text.lower() for name, text in given.items()):
+                new.chunks[index][1] = old.chunks[other][1]
+                break
+    write_changes(event.resv, {"select": format_select(new.chunks)})
 
 
-def moved(policies, event):
-    """PBS lets this event refuse, but not change, a job."""
-    resources = resources_of(policies, event.job)
-    resources.pop("nodes", None)
-    request, select = request_in(policies, resources, queue_name(event.job.queue)), resources.get("select")
+def job_altered(policies, event):
+    new, old = all_of(event.job.Resource_List), event.job_o
+    if not new and not policies.settings.get("relayed"):
+        return
+    listed = all_of(old.Resource_List)
     for rules in policies.rules:
-        rules.before_move(request, queue_name(event.src_queue))
-    policies.apply(request, False, all_of(event.job.Resource_List))
-    if request.changes.get("select", select) != select:
-        # qmove puts the job's id after the message.
-        raise Refused("first run: qalter -l select=" + request.changes["select"])
+        rules.check(new, str(old.euser or event.requestor))
+        rules.on_altered_job(event.job, old, listed, new)
+    write_changes(event.job, policies.alter(listed, new, queue_name(old.queue), owner_of(old), subjobs_of(old)))
+
+
+def job_moved(policies, event):
+    job, router, source = event.job, policies.router, queue_name(event.src_queue)
+    defaults = defaults_in(router.attributes(source), router.attributes(""))
+    resources = given_resources(policies.table, all_of(job.Resource_List), defaults)
+    policies.move(policies.request_of(resources, queue_name(job.queue), owner_of(job), subjobs_of(job)), source)
 
 
 def main(settings):
-    event, policies = pbs.event(), RulesInForce(settings, attributes_of)
+    event, policies = pbs.event(), RulesInForce(settings, Router(attributes_of), reservation_of)
+    handlers = {
+        pbs.QUEUEJOB: job_submitted,
+        pbs.MODIFYJOB: job_altered,
+        pbs.MOVEJOB: job_moved,
+        pbs.RESVSUB: reservation_submitted,
+    }
     try:
-        if event.type == pbs.QUEUEJOB:
-            submitted(policies, event, event.job, queue_name(event.job.queue) or queue_name(pbs.server().default_queue))
-        elif event.type == pbs.RESVSUB:
-            submitted(policies, event, event.resv, "")
-        elif event.type == pbs.MODIFYJOB:
-            altered(policies, event)
-        else:
-            moved(policies, event)
+        # Older versions have no name for the last event.
+        handlers.get(event.type, reservation_altered)(policies, event)
     except Refused as refusal:
         event.reject(str(refusal))

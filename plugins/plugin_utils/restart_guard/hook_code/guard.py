@@ -15,7 +15,7 @@ import pbs
 from ...hooks.hook_code.pbs_commands import run_pbs
 from ...hooks.hook_code.periodic import run_tick
 from ...hooks.hook_code.resource_values import FAILED_STOP, value_of
-from .record import Record, owed_offline
+from .record import Record, recorded_offline
 
 # Each try saves every vnode, so one that PBS keeps refusing is given up.
 MOST_TRIES = 3
@@ -115,28 +115,33 @@ def after_request(settings, request):
     record.save()
 
 
-def before_job(job):
+def before_job(event):
     """Returns the reason to reject."""
-    owed = owed_offline()
-    if owed is not None and not (owed and set(owed) & set(re.findall(r"[(+]([^(+:)]+)", str(job.exec_vnode)))):
+    offline, its_vnodes = recorded_offline(), set(re.findall(r"[(+]([^(+:)]+)", str(event.job.exec_vnode)))
+    if offline is not None and its_vnodes.isdisjoint(offline):
         return None
     record = Record()
-    if owed is None:
+    if offline is None:
         found = survey(record)
     else:
-        found = [(vnode, look_at(record, vnode)) for vnode in map(pbs.server().vnode, owed) if vnode]
+        vnodes = map(pbs.server().vnode, sorted(set(record.owed) | its_vnodes.intersection(offline)))
+        found = [(vnode, look_at(record, vnode)) for vnode in vnodes if vnode]
     in_service = [vnode for vnode, lacking in found if "state" in lacking]
     try:
         record.save()
     except EnvironmentError as error:
         pbs.logmsg(pbs.LOG_ERROR, "cannot save the record: %s" % error)
-    if not in_service:
-        return None
     # PBS applies this only if the hook then rejects.
     for vnode in in_service:
         vnode.state = pbs.ND_OFFLINE
+    # A scheduler that began its cycle before they were offline again still takes them for free, and the server obeys it.
+    is_too_late = event.requestor == "Scheduler" and not its_vnodes.isdisjoint(record.offline_names())
+    if not in_service and not is_too_late:
+        return None
     pbs.server().scheduler_restart_cycle()
-    return "the server has restarted, and %d vnodes are first taken offline again" % len(in_service)
+    if in_service:
+        return "the server has restarted, and %d vnodes are first taken offline again" % len(in_service)
+    return "one of its vnodes is offline"
 
 
 def tick(settings, event):
@@ -171,7 +176,7 @@ def main(settings):
     run_tick(tick, settings)
     try:
         if event.type == pbs.RUNJOB:
-            refusal = before_job(event.job)
+            refusal = before_job(event)
         else:
             after_request(settings, event.management)
     except Exception:

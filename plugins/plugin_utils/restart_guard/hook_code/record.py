@@ -23,13 +23,13 @@ def read_lines(count):
         return None
 
 
-def owed_offline():
-    """The vnodes that must be offline and may not be; None until all vnodes have been looked at since the start.
+def recorded_offline():
+    """The vnodes that must be offline; None until all vnodes have been looked at since the start.
 
     This is asked for every job, so it is the file's first line.
     """
     lines = read_lines(1)
-    return lines[0]["owed_offline"] if lines and lines[0]["start"] == server_start() else None
+    return lines[0].get("offline") if lines and lines[0]["start"] == server_start() else None
 
 
 class Record(object):
@@ -41,11 +41,11 @@ class Record(object):
     """
 
     def __init__(self, is_new=False):
-        head, body = (not is_new and read_lines(2)) or [{"start": None, "owed_offline": None}, {}]
+        head, body = (not is_new and read_lines(2)) or [{"start": None, "offline": None}, {}]
         self.saved = json.dumps([head, body], sort_keys=True)
         self.vnodes, self.queues, self.stamps = [body.get(key, {}) for key in ("vnodes", "queues", "stamps")]
         self.owed, self.owed_queues = body.get("owed", {}), body.get("owed_queues", [])
-        self.is_surveyed = head["owed_offline"] is not None
+        self.is_surveyed = head.get("offline") is not None
         if head["start"] != server_start():
             self.owed, self.owed_queues = dict.fromkeys(self.vnodes, 0), sorted(self.queues)
             self.is_surveyed = False
@@ -60,10 +60,13 @@ class Record(object):
         for table in (self.vnodes, self.owed):
             table.pop(name, None)
 
+    def offline_names(self):
+        return sorted(name for name, (is_offline, _) in self.vnodes.items() if is_offline)
+
     def lines(self):
-        offline = sorted(name for name in self.owed if self.vnodes[name][0])
+        offline = self.offline_names()
         body = dict((key, getattr(self, key)) for key in ("vnodes", "queues", "stamps", "owed", "owed_queues"))
-        return [{"start": server_start(), "owed_offline": offline if self.is_surveyed else None}, body]
+        return [{"start": server_start(), "offline": offline if self.is_surveyed else None}, body]
 
     def is_changed(self):
         return json.dumps(self.lines(), sort_keys=True) != self.saved

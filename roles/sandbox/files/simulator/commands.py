@@ -8,7 +8,7 @@ import time
 from .store import Store
 
 PBS = {"qmgr": "qmgr.main", "pbsnodes": "status", "qstat": "status", "qselect": "status", "pbs_rstat": "status"}
-PBS |= dict.fromkeys(("qsub", "qalter", "qrun", "qdel"), "jobs")
+PBS |= dict.fromkeys(("qsub", "qalter", "qmove", "qrun", "qdel"), "jobs")
 OTHERS = {
     "apbasil": "cray.alps",
     "apstat": "cray.alps",

@@ -76,7 +76,7 @@ def after_request(store: Store, verb: str, kind: str, name: str, items: list[tup
 
 
 def before_job(store: Store, job: dict[str, str]) -> str:
-    return _run_in_server(store, {"type": "runjob"}, list(store.vnodes), job=job)
+    return _run_in_server(store, {"type": "runjob", "requestor": "root"}, list(store.vnodes), job=job)
 
 
 def _apply(store: Store, hook: str, writes: list[list[Any]]) -> None:

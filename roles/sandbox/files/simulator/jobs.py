@@ -1,4 +1,4 @@
-"""qsub, qalter, qrun and qdel. Jobs wait until qrun starts them, and run until qdel ends them."""
+"""qsub, qalter, qmove, qrun and qdel. Jobs wait until qrun starts them, and run until qdel ends them."""
 
 import getopt
 import re
@@ -55,7 +55,7 @@ def _why_not_run(store: Store, job: dict[str, str]) -> str:
     return hook_runner.before_job(store, job)
 
 
-def _each_job(store: Store, command: str, args: list[str]) -> int:
+def _each_job(store: Store, command: str, args: list[str], queue: str = "") -> int:
     options, names = getopt.getopt(args, "l:W:H:")
     for name in names:
         job = store.server["jobs"].get(name)
@@ -72,7 +72,7 @@ def _each_job(store: Store, command: str, args: list[str]) -> int:
                 return 1
             job |= placed | {"job_state": "R"}
         else:
-            job |= _requested(options)
+            job |= _requested(options) | ({"queue": queue} if queue else {})
             _derive_schedselect(store, job)
         store.save()
     return 0
@@ -80,6 +80,13 @@ def _each_job(store: Store, command: str, args: list[str]) -> int:
 
 def qalter(store: Store, args: list[str]) -> int:
     return _each_job(store, "qalter", args)
+
+
+def qmove(store: Store, args: list[str]) -> int:
+    if args[0] not in store.server["queues"]:
+        print(f"qmove: Unknown queue {args[0]}", file=sys.stderr)
+        return 170
+    return _each_job(store, "qmove", args[1:], args[0])
 
 
 def qrun(store: Store, args: list[str]) -> int:

@@ -1,7 +1,10 @@
 """The fence around Xeon Phi nodes. The server's default_chunk keeps every chunk off them; this lets in those that ask."""
 
-from ....request.chunks import Refused, in_set, is_true, number, select_of
-from ....request.loose import loose_part
+from ....request.alteration import select_of
+from ....request.names import in_set, vnodes_in
+from ....request.obstacles import Refused
+from ....request.spellings import LOOSE, Request
+from ....request.text import is_true, number
 from ...hook_code.rules import Rules
 
 LEGACY_VNTYPE = "cray_compute_knl"
@@ -30,18 +33,18 @@ def xeon_phi_chunks(fence, request):
     return [chunk for chunk in chunks if asks_for_xeon_phi(fence, chunk) or is_legacy(fence, chunk)]
 
 
-def enter_reservation(fence, request, vnodes, resources):
-    """A job's plain chunks go to the nodes that were reserved for it, though those be Xeon Phi.
-
-    `vnodes` is the reservation's resv_nodes, and `resources` its Resource_List, which a job without a select inherits.
-    """
-    chunks = vnodes.split("+")
+def reserved_xeon_phi(fence, request):
+    """Whether the job's reservation has any Xeon Phi nodes, and whether its plain chunks must go to them."""
+    if not request.reservation:
+        return False, False
+    assignment, resources = request.reservation
+    names = vnodes_in(assignment)
     # A sample keeps qsub quick in a reservation of any size.
-    names = [chunk.strip("()").partition(":")[0] for chunk in chunks[:: len(chunks) // 50 + 1] + chunks[-1:]]
+    names = names[:: len(names) // 50 + 1] + names[-1:]
     found = [in_set(name, fence["names"]) for name in names if not in_set(name, fence["logins"])]
-    request.is_admitted = request.is_admitted or any(found)
-    inherits = request.form == "loose" and asks_for_xeon_phi(fence, resources)
-    request.is_reserved_xeon_phi = any(found) and (all(found) or inherits)
+    # A job without a select inherits the reservation's resources.
+    inherits = request.form == LOOSE and asks_for_xeon_phi(fence, resources)
+    return any(found), any(found) and (all(found) or inherits)
 
 
 def mark_after_qalter(fence, chunk, altered):
@@ -53,52 +56,60 @@ def mark_after_qalter(fence, chunk, altered):
     return "False" if asks_for_others(fence, altered) else None
 
 
-def apply_fence(fence, request):
+def check_queue(fence, request, router):
+    """Under the queue fence, a job that asks for Xeon Phi must end up in a queue that has them."""
+    if request.queue and all(name in fence["queues"] for name in router.likely_queues(request) or [""]):
+        return
+    advice = "submit with -q " + fence["queue"] if request.queue else "they cannot be reserved"
+    reason = "Xeon Phi nodes serve only the queue %s; %s" % (fence["queue"], advice)
+    raise Refused(reason, "queue", instead=[fence["queue"]])
+
+
+def mark_chunks(fence, request):
+    """Returns whether the job asks for Xeon Phi nodes that its reservation, if any, does not give it."""
+    is_reserved, has_no_others = reserved_xeon_phi(fence, request)
+    asks = False
     for index in request.indexes():
-        if is_legacy(fence, request.values(index)) and request.put(index, "vntype", "cray_compute"):
+        if is_legacy(fence, request.values(index)):
+            request.put(index, "vntype", "cray_compute")
             request.put(index, "xeon_phi", "True")
             request.warnings = ["still uses vntype=" + LEGACY_VNTYPE]
         chunk = request.values(index)
-        if asks_for_xeon_phi(fence, chunk) or (request.is_reserved_xeon_phi and not asks_for_others(fence, chunk)):
-            if fence["queues"] is not None and request.queue not in fence["queues"] and not request.is_admitted:
-                advice = "submit with -q " + fence["queue"] if request.queue else "they cannot be reserved"
-                raise Refused("Xeon Phi nodes serve only the queue %s; %s" % (fence["queue"], advice), fence["queue"])
+        if asks_for_xeon_phi(fence, chunk) or (has_no_others and not asks_for_others(fence, chunk)):
+            asks = True
             if "xeon_phi" not in chunk:
                 request.put(index, "xeon_phi", "True")
         elif fence["has_open_queues"] and "xeon_phi" not in chunk and asks_for_others(fence, chunk):
             # Its queue may turn out to be one whose chunks go to Xeon Phi by default.
             request.put(index, "xeon_phi", "False")
+    return asks and not is_reserved
 
 
 class FenceRules(Rules):
     key = "fence"
     implied_by_default = ":xeon_phi=False"
 
-    def enter_reservation(self, request, look_up_reservation):
-        reservation = look_up_reservation()
-        if reservation:
-            enter_reservation(self.settings, request, *reservation)
+    def apply(self, request, router):
+        if mark_chunks(self.settings, request) and self.settings["queues"] is not None and not request.is_admitted:
+            check_queue(self.settings, request, router)
 
-    def apply(self, request, may_route, find_route):
-        apply_fence(self.settings, request)
-
-    def before_alteration(self, request, old, new, request_of_resources):
+    def before_alteration(self, request):
         # Only a job from before the fence can already ask for Xeon Phi in a queue that may not.
-        if xeon_phi_chunks(self.settings, select_of(old)):
+        if xeon_phi_chunks(self.settings, select_of(request.table, request.old)):
             request.is_admitted = True
-        if self.is_only_let_in(old, new, request_of_resources):
+        if self.is_only_let_in(request):
             return True
         # The mark that we put on a request without a select must not outlive its reason.
-        if request.form == "loose":
-            mark = mark_after_qalter(self.settings, request.values(0), loose_part(self.all_settings, new))
+        if request.form == LOOSE:
+            mark = mark_after_qalter(self.settings, request.values(0), request.table.host_part(request.new))
             if mark:
                 request.put(0, "xeon_phi", mark)
         return False
 
-    def is_only_let_in(self, old, new, request_of_resources):
+    def is_only_let_in(self, request):
         """Whether this qalter brings a job from before the fence under it, which no other policy may refuse."""
-        spelling = "nodes" if "nodes" in old else "select"
-        request = request_of_resources({spelling: old.get(spelling, "1")})
-        request.is_admitted = True
-        apply_fence(self.settings, request)
-        return request.changes == new
+        spelling = "nodes" if "nodes" in request.old else "select"
+        before = Request(request.table, {spelling: request.old.get(spelling, "1")}, request.queue)
+        before.reservation = request.reservation
+        mark_chunks(self.settings, before)
+        return before.changes == request.new

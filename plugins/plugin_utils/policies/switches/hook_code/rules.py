@@ -1,6 +1,6 @@
 """Refuses a job switch to those who may not use it, and sees that the MoM learns of it."""
 
-from ....request.chunks import Refused
+from ....request.obstacles import Refused
 from ...hook_code.rules import Rules
 from .permission import is_switched_on, switch_problem
 from .relay import RELAY, packed, relayed_text
@@ -8,9 +8,6 @@ from .relay import RELAY, packed, relayed_text
 
 class SwitchRules(Rules):
     key = "switches"
-
-    def other_resources(self):
-        return sorted(self.settings)
 
     def choices(self):
         return dict((name, switch["values"]) for name, switch in self.settings.items() if switch["values"])
@@ -26,9 +23,9 @@ class SwitchRules(Rules):
             if problem:
                 raise Refused(problem)
 
-    def on_submitted_job(self, job, resources, find_route):
+    def on_submitted_job(self, job, request, router):
         if self.all_settings["relayed"]:
-            self.relay(job, dict(find_route().defaults, **resources))
+            self.relay(job, dict(router.likely_defaults(request), **request.resources))
 
     def on_altered_job(self, job, old_job, old, new):
         relayed = self.all_settings["relayed"]

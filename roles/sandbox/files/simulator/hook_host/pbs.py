@@ -14,6 +14,9 @@ EXECJOB_BEGIN, EXECJOB_END, EXECJOB_ABORT = "execjob_begin", "execjob_end", "exe
 MANAGEMENT, RUNJOB, PERIODIC = "management", "runjob", "periodic"
 MGR_OBJ_NODE, MGR_OBJ_HOST, MGR_OBJ_QUEUE, MGR_OBJ_HOOK, MGR_CMD_DELETE = "node", "host", "queue", "hook", "delete"
 ND_PROV = 2048
+ND_DEFAULT_EXCL, ND_FORCE_EXCL = "default_excl", "force_excl"
+ND_DEFAULT_EXCLHOST, ND_FORCE_EXCLHOST = "default_exclhost", "force_exclhost"
+JOB_STATE_HELD, JOB_STATE_WAITING = "H", "W"
 EXECHOST_PERIODIC, ND_FREE, JOB_STATE_QUEUED = "exechost_periodic", 0, "Q"
 STATES = {"offline": ND_OFFLINE, "down": ND_DOWN, "Stale": ND_STALE, "job-exclusive": ND_JOB_EXCLUSIVE}
 STATES["provisioning"] = ND_PROV
@@ -55,6 +58,7 @@ class Record(object):
             "resources_default",
             "resources_max",
             "resources_min",
+            "default_chunk",
         ):
             self.__dict__[table] = Values(name, table + ".", values)
 
@@ -101,6 +105,8 @@ class Event(object):
         if "job" in given:
             self.job = Record(given.get("job_id", "1.sdb"), given["job"])
             self.job_o = Record("1.sdb", given.get("job_o", {}))
+        if "resv" in given:
+            self.resv, self.resv_o = Record("R1", given["resv"]), Record("R1", given.get("resv_o", {}))
         if "management" in given["event"]:
             request = given["event"]["management"]
             self.management = Record("", dict(request, attribs=[Record(name, {}) for name in request["attribs"]]))
