@@ -141,7 +141,7 @@ def test_a_job_that_is_moved_into_a_reservation_runs_there(pbs):
 def test_maintenance_across_fabrics(pbs):
     if pbs.major < 20:
         pytest.skip("pbs_rsub has no --hosts")
-    pbs.converge(**FABRICS, xeon_phi={"fence": "queue"})
+    pbs.converge(**FABRICS, xeon_phi={"fence": "queue"}, server_attributes={"acl_roots": ["root"]})
     reservation = reserve(pbs, f"-U {pbs.user} --hosts cray1_8 cray1_9 cray1_40", as_root=True)
     assert ran_on(pbs, pbs.qsub(f"-q {reservation} -l select=2 -l place=scatter")) == {"cray1_8", "cray1_9"}
     same_shape = "-l select=host=cray1_10:ncpus=1+host=cray1_42:ncpus=1 -l place=exclhost"

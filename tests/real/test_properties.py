@@ -178,11 +178,13 @@ class Trial:
             def pin(values, fabric=fabric):
                 if values.get("vntype") == "cray_login" or values.get("host") == "login1":
                     return {"fabric": "login"}
-                return {name: str(name == fabric).lower() for name in site.fabrics}
+                return {fabric: "true"} if fabric else dict.fromkeys(site.fabrics, "false")
 
             pinned = request.with_each_chunk(pin)
             compute = [values for _, values in pinned.chunks if values.get("fabric") != "login"]
-            if all(values[name] == str(name == fabric).lower() for values in compute for name in site.fabrics):
+            if all(
+                values.get(name, "false") == str(name == fabric).lower() for values in compute for name in site.fabrics
+            ):
                 others = [word for name in site.fabrics if name != fabric for word in ("-l", f"may_use_{name}=no")]
                 yield pinned.words(pinned.as_select()) + others
 

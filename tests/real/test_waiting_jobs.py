@@ -86,6 +86,7 @@ def test_limits(pbs):
 
 
 def test_nodes(pbs):
+    pbs.site(restart_guard="always")
     first = pbs.qsub(WHOLE)
     starts(pbs, first)
     job = pbs.qsub(WHOLE)

@@ -123,12 +123,14 @@ class Admission:
         project = given.options.get("-P") or given.options.get("-W project") or "_pbs_project_default"
         entities = Entities(user.name if user else None, group, project)
 
-        request, router = self._with_policies(given, subjobs), self.router_for(entities, subjobs or 1, given.queue)
+        copies = subjobs if subjobs and self.have.version.queues_subjobs_one_by_one else 1
+        request, router = self._with_policies(given, subjobs), self.router_for(entities, copies, given.queue)
         job = router.admit(request, given.queue)
         if router.is_routing(given.queue) and self.have.queues[given.queue].get("started") == "True":
             try:
                 path = router.paths(request, (given.queue,))[0]
             except RefusedForNow as refusal:
+                job = router.job_in(request, refusal.waits_in)
                 return Admitted(job, entities, obstacle=Never(f"It waits in the routing queue. {refusal}", "queue"))
             last = next((name for name in path if self.have.queues[name].get("started") != "True"), path[-1])
             job = router.job_in(request, last)

@@ -10,6 +10,7 @@ from ..request.job import Job, spell_total
 from ..request.text import number
 from ..state.model import State, Values
 from ..state.values import LIMIT_ENTRY
+from ..state.versions import Version
 
 _GENERIC, _EVERYONE = "PBS_GENERIC", "PBS_ALL"
 _WORDS = {"u": "user", "g": "group", "p": "project"}
@@ -105,11 +106,11 @@ def subjobs_in(job: Values, state: str) -> int:
     return int(found[1]) if found else 0
 
 
-def count_of(job: Values, counted: str) -> int:
+def count_of(job: Values, counted: str, version: Version) -> int:
     """How many jobs this one counts as."""
     state = job.get("job_state")
     running, queued = int(state == "R"), int(state in ("Q", "H", "W"))
-    if "array_state_count" in job:
+    if "array_state_count" in job and (counted == RUNNING or version.queues_subjobs_one_by_one):
         running, queued = subjobs_in(job, "Running"), subjobs_in(job, "Queued")
     if counted == RUNNING:
         return running
@@ -148,7 +149,7 @@ class Limits:
         if key not in self._usage:
             found = self._usage[key] = {}
             for name, job in self._jobs:
-                if (count := count_of(job, counted)) and queue in ("", job.get("queue")):
+                if (count := count_of(job, counted, self.have.version)) and queue in ("", job.get("queue")):
                     each = number(job.get(f"Resource_List.{resource}", 0)) if resource else 1
                     if each:
                         usage = found.setdefault(getattr(Entities.of(job), kind), Usage())

@@ -120,6 +120,8 @@ class WaitingJobs:
         rules, default = self._rules, self.wanted.server_values().get("default_queue", "")
         try:
             request = self._request(job, default)
+            if any(name in request.values(index) for index in request.indexes() for name in self.dropped):
+                return None
             # An array's size is not read, so any limit on that counts against it.
             request.subjobs, before = (10**9 if "[" in name else 0), dict(request.changes)
             rules.router.admit(request, default)

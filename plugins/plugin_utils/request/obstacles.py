@@ -17,6 +17,8 @@ class Refused(Obstacle):
 class RefusedForNow(Refused):
     """A queue is closed or full. A routing queue keeps the job, and tries again."""
 
+    waits_in = ""
+
 
 class Never(Obstacle):
     """The job is queued, and does not start even on an idle machine."""

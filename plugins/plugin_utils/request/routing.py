@@ -126,9 +126,12 @@ class Router(object):
         if found:
             return found
         last = refusals[-1] if refusals else Refused("")
-        kind = RefusedForNow if any(isinstance(each, RefusedForNow) for each in refusals) else Refused
         reason = "Every destination of queue %s rejects the job. %s" % (path[-1], " ".join(map(str, refusals)))
-        raise kind(reason.strip(), last.resource, instead=last.instead)
+        if not any(isinstance(each, RefusedForNow) for each in refusals):
+            raise Refused(reason.strip(), last.resource, instead=last.instead)
+        for_now = RefusedForNow(reason, last.resource, instead=last.instead)
+        for_now.waits_in = path[-1]
+        raise for_now
 
     def reachable(self, path):
         """All execution queues behind the last one of `path`."""

@@ -48,6 +48,9 @@ class Version:
     # A restart drops a vnode whose aoe list lacks the current_aoe, also one that only the MoM reported.
     drops_vnode_over_reported_aoe = _Majors(first=20)
 
+    # Before, an array is one job to max_queued and its kind.
+    queues_subjobs_one_by_one = _Majors(first=19)
+
     # The scheduler
     # Before, either every chunk of a job has an aoe or none has.
     allows_aoe_on_some_chunks = _Majors(first=18)

@@ -170,7 +170,8 @@ class Fabrics(Policy):
         ledger, queue = self.ledger, job.get("queue")
         was_default = ledger.old.variables.get("fabric_routing", {}).get("default")
         is_going = queue in ledger.old.queues and queue not in (*self.specs, self.routing.get("queue"))
-        return bool(was_default and is_going and is_true(job.get(f"Resource_List.{ANY_FABRIC}")))
+        was_routed = any(key.startswith((f"Resource_List.{ANY_FABRIC}", f"Resource_List.{MAY_USE}")) for key in job)
+        return bool(was_default and is_going and was_routed)
 
     def _members(self) -> dict[str, list[str]]:
         have, members = self.wanted.have, {}

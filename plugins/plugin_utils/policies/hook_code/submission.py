@@ -1,5 +1,7 @@
 """Applies the site's policies when a job or reservation is submitted, altered or moved."""
 
+import numbers
+
 import pbs
 
 from ...request.access import Owner, is_listed_as
@@ -14,7 +16,10 @@ from .all_rules import RulesInForce
 
 def write_changes(job, changes):
     for name, value in changes.items():
-        if name in ("select", "place") and value:
+        if value is None and isinstance(job.Resource_List[name], numbers.Integral):
+            # Newer versions make 0 of a number that is set to None.
+            delattr(job.Resource_List, name)
+        elif name in ("select", "place") and value:
             job.Resource_List[name] = getattr(pbs, name)(value)
         else:
             job.Resource_List[name] = {"True": True, "False": False}.get(value, value)

@@ -39,6 +39,9 @@ class Values(dict):
     def __str__(self):
         return ",".join("%s=%s" % pair for pair in self.items())
 
+    def __delattr__(self, name):
+        self[name] = None
+
     def __setitem__(self, name, value):
         dict.__setitem__(self, name, value)
         outcome["writes"].append([self.owner, self.prefix + name, value])
