@@ -20,6 +20,7 @@ action_groups:
     - pbs_undo
     - pbs_upgrade
     - pbs_vnode
+    - pbs_xeon_phi_mode
   # These take a site's variables.
   site:
     - pbs_config

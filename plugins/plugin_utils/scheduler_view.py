@@ -33,6 +33,7 @@ def scheduler_options(config: SchedConfig, sched: Values, version: Version) -> d
         "resource_unset_infinite": [name for setting in endless for name in items(setting.value)],
         "do_not_span_psets": sched.get("do_not_span_psets") == "True",
         "only_explicit_psets": sched.get("only_explicit_psets") == "True",
+        "has_node_buckets": version.has_node_buckets,
         "groups_other_queues_vnodes": not version.groups_a_queues_own_vnodes,
     }
 

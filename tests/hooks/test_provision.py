@@ -28,17 +28,19 @@ FAST_CLOCK = """
 import time
 real_sleep, skipped = time.sleep, [0]
 def sleep(seconds):
-    if seconds >= 1:
+    if seconds >= 0.2:
         skipped[0] += seconds
     else:
         real_sleep(0.003)
-        skipped[0] += HUNG and open(LOG).read().split("\\n")[-2].startswith("node_reinit") and 10
-time.sleep, time.time = sleep, lambda: skipped[0]
+        skipped[0] += HUNG and skipped[0] < 40 and open(LOG).read().split("\\n")[-2].startswith("node_reinit") and 10
+time.sleep, time.time = sleep, lambda start=time.time(): start + skipped[0]
 """
 
 
 @pytest.fixture
 def provision(box, tmp_path):
+    """Runs the hook for one vnode, as on a PBS that has no guard."""
+
     def run(aoe, python=sys.executable, vnode="cray1_40", values=None, hung=False, **settings):
         if hung:
             (box.root / "capmc.log").write_text("node_status --nids 40\n")
@@ -48,7 +50,9 @@ def provision(box, tmp_path):
         )
         (tmp_path / "hook.py").write_bytes(f"HUNG, LOG = {hung}, '{box.root}/capmc.log'{FAST_CLOCK}".encode() + body)
         values = {"resources_available.PBScraynid": "40"} if values is None else values
-        return run_hook(python, tmp_path / "hook.py", event={"vnode": vnode, "aoe": aoe}, vnodes={vnode: values})
+        return run_hook(
+            python, tmp_path / "hook.py", event={"vnode": vnode, "aoe": aoe}, vnodes={vnode: values}, conf=box.conf
+        )
 
     return run
 

@@ -31,6 +31,7 @@ ND_OFFLINE: int
 ND_PROV: int
 ND_STALE: int
 ND_STATE_UNKNOWN: int
+ND_WAIT_PROV: int
 
 def event() -> Any: ...
 def server() -> Any: ...

@@ -3,11 +3,12 @@
 from typing import Any
 
 from ..errors import PbsError, blame, did_you_mean
-from ..hooks.names import PROVISION_HOOK
+from ..hooks.names import BOOT_GUARD_HOOK, PROVISION_HOOK
 from ..hooks.render import installed_settings, render
 from ..ranges import fold_names, fold_nids
+from ..restart_guard.wanted import tick_seconds
 from ..state.alps import Node
-from ..state.model import AOE, HBMEM, Resource, is_provisioning, items
+from ..state.model import AOE, HBMEM, Resource, State, is_provisioning, items
 from ..state.on_demand import CrayTools
 from ..state.values import amount, spell, spell_amount
 from ..state.xeon_phi_modes import MODES, Capabilities
@@ -25,16 +26,22 @@ def default_settings(cray_root: str) -> dict[str, Any]:
     return tools | {"poll_seconds": 5, "timeout_seconds": 2400}
 
 
+def hook_settings(have: State, given: object) -> dict[str, Any]:
+    """A task that leaves the option out says nothing about an installed hook."""
+    if given is None:
+        return default_settings(have.cray.root) | installed_settings(have, HOOK)
+    return default_settings(have.cray.root) | _checked_settings(
+        fields.mapping("pbs_xeon_phi", given, keys_of("xeon_phi"))
+    )
+
+
 class XeonPhi:
     def __init__(self, wanted: Wanted, given: object) -> None:
         self.wanted, self.have = wanted, wanted.have
         spec = fields.mapping("pbs_xeon_phi", given, keys_of("xeon_phi"))
         self.modes = _checked_modes(spec.get("modes"))
         self.replace_hook = fields.flag("pbs_xeon_phi.replace_hook", spec.get("replace_hook"))
-        # A task that leaves the option out says nothing about an installed hook.
-        self.settings = default_settings(self.have.cray.root) | (
-            installed_settings(self.have, HOOK) if given is None else _checked_settings(spec)
-        )
+        self.settings = hook_settings(self.have, given)
         self.alps = self.have.require_alps()
         self.nodes = list(self.alps.xeon_phi_nodes(self.have)) if self.alps else []
         # PBS provisions only a host that is one vnode.
@@ -120,7 +127,13 @@ class XeonPhi:
                 f"Jobs that ask {fold_names(provisionable)} for another mode will fail, because {problem}"
             )
         alarm = str(int(self.settings["timeout_seconds"]) + _ALARM_MARGIN)
-        body = render(self.settings | {"mpp_host": self.alps.mpp_host}, "cray/hook_code/provision.py")
+        settings = self.settings | {"mpp_host": self.alps.mpp_host}
+        # Without the guard, the provision hook learns of no other vnode than its own, and reboots one at a time.
+        if self.have.version.has_periodic_server_hooks:
+            events: Changes = {"event": "runjob,periodic", "freq": str(tick_seconds(self.have)), "alarm": "900"}
+            body = render(settings, "cray/hook_code/boot_guard.py")
+            wanted.hooks[BOOT_GUARD_HOOK] = WantedHook("pbs_xeon_phi", events | {"enabled": "true"}, body)
+        body = render(settings, "cray/hook_code/provision.py")
         wanted.hooks[HOOK] = WantedHook("pbs_xeon_phi", {"event": "provision", "enabled": "true", "alarm": alarm}, body)
 
     def _clear_the_way(self) -> bool:
@@ -139,6 +152,7 @@ class XeonPhi:
             )
             if HOOK in holders:
                 wanted.hooks[HOOK] = WantedHook("pbs_xeon_phi", absent=True)
+            wanted.hooks[BOOT_GUARD_HOOK] = WantedHook("pbs_xeon_phi", absent=True)
             return False
         for name in others:
             named = wanted.hooks.get(name, WantedHook(""))

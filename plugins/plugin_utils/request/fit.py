@@ -19,6 +19,7 @@ class Scheduler(object):
         self.endless = options.get("resource_unset_infinite", ())
         self.spans_sets = not options.get("do_not_span_psets")
         self.has_set_of_rest = not options.get("only_explicit_psets")
+        self.has_buckets = options.get("has_node_buckets")
         self.groups_own_vnodes = not options.get("groups_other_queues_vnodes")
 
 
@@ -74,7 +75,17 @@ class Fit(object):
         large_enough = [area for area in sets if self._might_fit(idle, area)]
         if sets and not large_enough and not self.scheduler.spans_sets:
             raise Never("The job does not fit in the largest placement set, and do_not_span_psets is set.", "count")
-        return large_enough or [(self.tie, "", "")]
+        everything = [(self.tie, "", "")]
+        if large_enough and self.scheduler.spans_sets and self._is_placed_by_buckets(idle):
+            return [area for area in large_enough if not any(self._place_in(idle, area)[0])] or everything
+        return large_enough or everything
+
+    def _is_placed_by_buckets(self, idle):
+        """The scheduler then knows exactly, and not by sums, whether a set is large enough."""
+        if not self.scheduler.has_buckets or "excl" not in self.job.place.lower().split(":"):
+            return False
+        names_a_node = any("host" in chunk.resources or "vnode" in chunk.resources for chunk in self.chunks)
+        return self.job.arrangement != "pack" and not names_a_node and all(len(host) == 1 for _, host in idle.runs)
 
     def place(self, hosts, areas):
         """Returns what the job takes, for `occupy`. Raises Never, with the first chunk that finds no room."""

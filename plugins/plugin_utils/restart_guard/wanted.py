@@ -12,10 +12,13 @@ GUARD_CHOICES = ("auto", "always", "never")
 _VNODES_A_STEP, _SECONDS_A_STEP, _LONGEST_PERIOD = 1000, 10, 120
 
 
+def tick_seconds(have: State) -> int:
+    """Each tick of a periodic hook copies all vnodes in a fork of the server, so a large machine has fewer."""
+    return min(_LONGEST_PERIOD, _SECONDS_A_STEP * (1 + len(have.vnodes) // _VNODES_A_STEP))
+
+
 def _hook(have: State) -> WantedHook:
-    # Each tick copies all vnodes in a fork of the server, so a large machine has fewer.
-    period = min(_LONGEST_PERIOD, _SECONDS_A_STEP * (1 + len(have.vnodes) // _VNODES_A_STEP))
-    attributes: Changes = {"event": "management,runjob,periodic", "freq": str(period), "alarm": "120"}
+    attributes: Changes = {"event": "management,runjob,periodic", "freq": str(tick_seconds(have)), "alarm": "120"}
     attributes |= {"order": "1", "enabled": "true"}
     return WantedHook(GUARD_VARIABLE, attributes, render({"name": GUARD_HOOK}, "restart_guard/hook_code/guard.py"))
 

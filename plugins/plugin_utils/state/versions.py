@@ -56,6 +56,8 @@ class Version:
     allows_aoe_on_some_chunks = _Majors(first=18)
     # Before, a queue with vnodes of its own, but no node_group_key, first tries the placement sets of all other vnodes.
     groups_a_queues_own_vnodes = _Majors(first=18)
+    # It places jobs with place=excl by another method.
+    has_node_buckets = _Majors(first=19)
     # Before, a consumable resource that is unset sorts as the smallest.
     sorts_unset_as_largest = _Majors(first=20)
     # Before, only the last resources line of sched_config counts.

@@ -35,6 +35,9 @@ pbs_script: "{{ script | default('') }}"
 pbs_nids: "{{ nids | default('') }}"
 pbs_request_user: ""
 pbs_job: ""
+pbs_select: {}
+pbs_mode: ""
+pbs_mode_wait_seconds: 3600
 
 pbs_upgrade_to: ""
 pbs_upgrade_install_command: ""

@@ -96,6 +96,19 @@ argument_specs:
       pbs_job:
         description: In place of a request, the id of a job that waits, or the word all.
         type: raw
+  xeon_phi_mode:
+    short_description: Boot Xeon Phi nodes into a mode
+    description: See C(docs/xeon-phi.md). The variables of the main entry point apply too.
+    options:
+      pbs_select:
+        description: The nodes, selected as by a vnode rule.
+        type: dict
+      pbs_mode:
+        description: The mode, like quad_100.
+        type: str
+      pbs_mode_wait_seconds:
+        description: How long to wait for jobs and reservations to leave a node.
+        type: int
   snapshot:
     short_description: Save a complex
     description: See C(docs/going-back.md). The variables of the main entry point apply too.

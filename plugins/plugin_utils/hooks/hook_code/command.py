@@ -6,9 +6,7 @@ import subprocess
 import tempfile
 import time
 
-
-class Failure(Exception):
-    pass
+from .failure import Failure, NoAnswer
 
 
 def run(arguments, seconds, environment=None, account=None):
@@ -39,8 +37,10 @@ def run(arguments, seconds, environment=None, account=None):
     while child.poll() is None:
         if time.time() > deadline:
             os.killpg(child.pid, signal.SIGKILL)
-            raise Failure("no answer after %.0f s" % seconds)
+            raise NoAnswer("no answer after %.0f s" % seconds)
         time.sleep(0.02)
+    if child.returncode < 0:
+        raise NoAnswer("it was ended by signal %d" % -child.returncode)
     if child.returncode != 0:
         raise Failure(
             "exit status %d: %s" % (child.returncode, " ".join((text_of(errors) + " " + text_of(output)).split())[:300])

@@ -40,7 +40,7 @@ class RulesInForce(object):
         if request.form != SELECT and not request.reservation:
             request.take_default_chunks(self.router.likely_defaults(request))
         self.apply(request)
-        if self._needs_select(request):
+        if self._needs_select(request) or self._may_be_overruled(request):
             request.become_select(self.router.likely_defaults(request))
 
     def alter(self, old, new, queue, owner, subjobs):
@@ -77,6 +77,13 @@ class RulesInForce(object):
         if request.form != LOOSE or self.settings["job_wide_booleans"] or "place" in request.resources:
             return False
         return any(is_true(request.values(0).get(name)) for name in self.settings["marks"])
+
+    def _may_be_overruled(self, request):
+        """By the default select of a queue to which it may be routed. What the policies have judged is what must run."""
+        if request.form == SELECT or not self.settings["marks"] or not self.router.is_routing(request.queue):
+            return False
+        queues = map(self.router.attributes, self.router.likely_queues(request))
+        return any("resources_default.select" in queue for queue in queues)
 
     def _was_given_select(self, old):
         """A mark that is in the chunk, but not job-wide, is in a select beside which PBS takes no host resource."""

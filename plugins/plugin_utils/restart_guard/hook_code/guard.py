@@ -15,7 +15,7 @@ import pbs
 from ...hooks.hook_code.pbs_commands import run_pbs
 from ...hooks.hook_code.periodic import run_tick
 from ...hooks.hook_code.resource_values import FAILED_STOP, value_of
-from .record import Record, recorded_offline
+from .record import Record, is_held_while_it_boots, recorded_offline
 
 # Each try saves every vnode, so one that PBS keeps refusing is given up.
 MOST_TRIES = 3
@@ -25,7 +25,8 @@ UNAUTHORIZED = 15007
 def shown_on(vnode):
     comment = vnode.comment or None
     # PBS writes this comment itself, and takes it away again.
-    return [bool(vnode.state & pbs.ND_OFFLINE), None if comment and comment.startswith("node down") else comment]
+    is_offline = bool(vnode.state & pbs.ND_OFFLINE) and not is_held_while_it_boots(vnode.name)
+    return [is_offline, None if comment and comment.startswith("node down") else comment]
 
 
 def note_failed_stop(record, vnode):

@@ -4,6 +4,7 @@ import glob
 import json
 import os
 
+from ...hooks.hook_code.durable import write_durably
 from ...hooks.hook_code.pbs_commands import in_pbs_home
 
 RECORD, FAILURES = "restart_guard", "failed_provisions"
@@ -51,7 +52,8 @@ class Record(object):
             self.is_surveyed = False
         self.failures = glob.glob(in_pbs_home("hpcops", FAILURES, "*"))
         for path in [] if is_new else self.failures:
-            self.owe_offline(os.path.basename(path), "Vnode offlined since it failed provisioning")
+            with open(path) as file:
+                self.owe_offline(os.path.basename(path), file.read() or None)
 
     def owe_offline(self, name, comment):
         self.vnodes[name], self.owed[name] = [True, comment], 0
@@ -78,18 +80,12 @@ class Record(object):
             os.remove(path)
 
 
-def write_durably(path, text):
-    if not os.path.isdir(os.path.dirname(path)):
-        os.makedirs(os.path.dirname(path))
-    partial = os.path.join(os.path.dirname(path), "." + os.path.basename(path))
-    with open(partial, "w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    os.rename(partial, path)
+def is_held_while_it_boots(name):
+    """The Xeon Phi guard takes such a vnode offline, and returns it, by itself."""
+    return os.path.exists(in_pbs_home("hpcops", "boots", "held", name))
 
 
-def note_failed_provision(vnode):
+def note_failed_provision(vnode, comment):
     """PBS takes the vnode offline once the provision hook has ended, and tells no other hook."""
     if os.path.exists(in_pbs_home("hpcops", RECORD)):
-        write_durably(in_pbs_home("hpcops", FAILURES, vnode), "")
+        write_durably(in_pbs_home("hpcops", FAILURES, vnode), comment)

@@ -33,25 +33,29 @@ def _parser() -> argparse.ArgumentParser:
     job.add_argument("id")
     job.add_argument("state", choices=list("QRS"))
     provision = actions.add_parser("provision", help="run the provision hook as a job would")
-    provision.add_argument("vnode")
+    provision.add_argument("vnodes", type=lambda text: text.split(","))
     provision.add_argument("aoe")
     fault = actions.add_parser("fault", help="make something fail; without a kind, mend it")
     fault.add_argument("name")
     fault.add_argument("kind", nargs="?")
     fault.add_argument("--times", type=int, default=-1)
+    fault.add_argument("--nids", type=machine.parse_nids, help="for `boot` and nid_e: only these")
+    actions.add_parser("reboots", help="set the least time that a reboot takes").add_argument("seconds", type=float)
+    actions.add_parser("tick", help="run the periodic hooks now")
     return parser
 
 
 def sandbox(store: Store, args: list[str]) -> int:
     given = _parser().parse_args(args)
-    if given.action in ("node", "machine", "provision") and not store.cray:
+    if given.action in ("node", "machine", "provision", "reboots") and not store.cray:
         raise SystemExit("this sandbox is not a Cray")
-    if getattr(given, "vnode", None) and given.vnode not in store.vnodes:
-        raise SystemExit(f"there is no vnode {given.vnode}")
+    for vnode in getattr(given, "vnodes", [given.vnode] if given.action == "state" else []):
+        if vnode not in store.vnodes:
+            raise SystemExit(f"there is no vnode {vnode}")
     if given.action == "job" and given.id not in store.server["jobs"]:
         raise SystemExit(f"there is no job {given.id}")
     if given.action == "provision":
-        return hook_runner.provision(store, given.vnode, given.aoe)
+        return hook_runner.provision(store, given.vnodes, given.aoe)
     if given.action == "hup":
         mom.inventory(store)
     elif given.action == "restart":
@@ -67,6 +71,11 @@ def sandbox(store: Store, args: list[str]) -> int:
         machine.change(store, given.nids, **values)
     elif given.action == "machine":
         machine.keep(store, dict.fromkeys(given.xeon, machine.XEON) | dict.fromkeys(given.xeon_phi, machine.XEON_PHI))
+    elif given.action == "reboots":
+        store.cray["reboot_seconds"] = given.seconds
+    elif given.action == "tick":
+        store.server["hook_due"] = {}
+        hook_runner.run_due(store, is_asked=True)
     elif given.action == "state":
         store.vnodes[given.vnode]["state"] = given.flags
     elif given.action == "job":
@@ -74,7 +83,7 @@ def sandbox(store: Store, args: list[str]) -> int:
     elif given.action == "attribute":
         store.server.setdefault("extra_attributes", {}).setdefault(given.kind, {})[given.name] = given.type
     elif given.kind:
-        store.load("faults")[given.name] = {"kind": given.kind, "times": given.times}
+        store.load("faults")[given.name] = {"kind": given.kind, "times": given.times, "nids": given.nids}
     else:
         store.load("faults").pop(given.name, None)
     store.save()

@@ -40,8 +40,8 @@ def _run(store: Store, name: str, event: dict[str, str], vnodes: list[str]) -> d
     try:
         reply = subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, timeout=alarm, check=True)
         outcome: dict[str, Any] = json.loads(reply.stdout)
-    except subprocess.TimeoutExpired:
-        outcome = {"accepted": False, "left_by": "alarm", "code": None, "message": "alarm", "log": [], "writes": []}
+    except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+        outcome = {"accepted": False, "left_by": "signal", "code": None, "message": "killed", "log": [], "writes": []}
     store.lock()
     _log(store, name, outcome)
     return outcome
@@ -107,9 +107,9 @@ def _enabled(store: Store, event: str) -> list[str]:
     ]
 
 
-def run_due(store: Store) -> None:
+def run_due(store: Store, is_asked: bool = False) -> None:
     """No daemon keeps time, so each command first runs what has fallen due."""
-    if store.load("faults").get("timers"):
+    if store.load("faults").get("timers") and not is_asked:
         return
     for name in _enabled(store, "periodic"):
         if time.time() < store.server["hook_due"].get(name, 0) or name not in store.server["hooks"]:
@@ -128,26 +128,38 @@ def run_due(store: Store) -> None:
         store.save()
 
 
-def provision(store: Store, vnode: str, aoe: str) -> int:
-    """What PBS does before it starts a job that asks this vnode for another aoe."""
-    values = store.vnodes[vnode]["set"]
+def provision(store: Store, vnodes: list[str], aoe: str) -> int:
+    """What PBS does before it starts a job that asks these vnodes for another aoe, with one hook at a time."""
     hooks = _enabled(store, "provision")
-    if (
-        not hooks
-        or values.get("provision_enable") != "True"
-        or aoe not in values.get("resources_available.aoe", "").split(",")
-    ):
-        print(f"{vnode} cannot be provisioned with {aoe}: it needs the aoe, provision_enable and a provision hook")
+    for vnode in vnodes:
+        values = store.vnodes[vnode]["set"]
+        modes = values.get("resources_available.aoe", "").split(",")
+        if not hooks or values.get("provision_enable") != "True" or aoe not in modes:
+            print(f"{vnode} cannot be provisioned with {aoe}: it needs the aoe, provision_enable and a provision hook")
+            return 1
+    if refusal := before_job(store, {"exec_vnode": "+".join(f"({vnode}:aoe={aoe}:ncpus=1)" for vnode in vnodes)}):
+        store.save()
+        print(f"the job stays queued: {refusal}")
         return 1
-    outcome = _run(store, hooks[0], {"type": "provision", "vnode": vnode, "aoe": aoe}, [vnode])
-    started = outcome["code"] in (0, 1, 256)  # even when it rejects
-    if started:
-        store.vnodes[vnode]["set"]["current_aoe"] = aoe
-    else:
-        store.vnodes[vnode]["state"] = ["down", "offline"]
-        store.vnodes[vnode]["set"]["comment"] = "Vnode offlined since it failed provisioning"
+    _set_states(store, vnodes, ["wait-provisioning"])
+    for at, vnode in enumerate(vnodes):
         for source in ("mom", "set"):
             store.vnodes[vnode][source].pop("current_aoe", None)
+        _set_states(store, [vnode], ["provisioning"])
+        outcome = _run(store, hooks[0], {"type": "provision", "vnode": vnode, "aoe": aoe}, [vnode])
+        if outcome["code"] not in (0, 1, 256):  # these count as success even when it rejects
+            store.vnodes[vnode]["set"]["comment"] = "Vnode offlined since it failed provisioning"
+            _set_states(store, vnodes[at + 1 :], [])
+            _set_states(store, [vnode], ["down", "offline"])
+            print(f"the job is requeued: {outcome['message']}")
+            return 1
+        store.vnodes[vnode]["set"]["current_aoe"] = aoe
+        _set_states(store, [vnode], [])
+    print(f"the job starts on {','.join(vnodes)} in {aoe}")
+    return 0
+
+
+def _set_states(store: Store, vnodes: list[str], flags: list[str]) -> None:
+    for vnode in vnodes:
+        store.vnodes[vnode]["state"] = list(flags)
     store.save("vnodes")
-    print(f"the job starts on {vnode} in {aoe}" if started else f"the job is requeued: {outcome['message']}")
-    return 0 if started else 1

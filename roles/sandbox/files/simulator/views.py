@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from . import catalog
@@ -75,6 +76,16 @@ def job(store: Store, name: str) -> Rows:
     return sorted(values.items(), key=lambda row: _JOB_ORDER.get(row[0].partition(".")[0], _JOB_ORDER["schedselect"]))
 
 
+def _jobs_by_vnode(store: Store) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, values in store.server["jobs"].items():
+        if values["job_state"] == "R":
+            for vnode in re.findall(r"[(+]([^(+:)]+)", values.get("exec_vnode", "")):
+                listed = found.setdefault(vnode, [])
+                listed.append(f"{name}/{len(listed)}")
+    return found
+
+
 def vnodes(store: Store, names: list[str], changed_at: str = STATE_CHANGED) -> Iterator[tuple[str, Rows]]:
     assigned = {"accelerator_memory": "0kb", "mem": "0kb", "naccelerators": "0", "ncpus": "0", "vmem": "0kb"}
     assigned |= {"hbmem": "0kb"} if store.major >= 18 else {"netwins": "0"}
@@ -83,12 +94,15 @@ def vnodes(store: Store, names: list[str], changed_at: str = STATE_CHANGED) -> I
     if store.major >= 18:
         common["last_state_change_time"] = changed_at
     orders: dict[tuple[str, ...], list[str]] = {}
+    jobs = _jobs_by_vnode(store)
     for name in names:
         vnode = store.vnodes[name]
         values = common | vnode["mom"] | vnode["set"]
         if vnode.get("lacks_resv_enable"):
             del values["resv_enable"]
         values["state"] = ",".join(sorted(vnode["state"])) or "free"
+        if name in jobs:
+            values["jobs"] = ", ".join(jobs[name])
         keys = tuple(values)
         if keys not in orders:
             orders[keys] = sorted(keys, key=lambda key: _rank("node", key))

@@ -2,7 +2,7 @@
 
 import pbs
 
-from ....hooks.hook_code.command import Failure
+from ....hooks.hook_code.failure import Failure
 from ....hooks.hook_code.pbs_commands import run_pbs, run_pbs_as
 from ....hooks.hook_code.periodic import run_tick
 from ....hooks.hook_code.resource_values import value_of

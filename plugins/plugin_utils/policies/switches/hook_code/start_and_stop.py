@@ -8,7 +8,8 @@ import time
 
 import pbs
 
-from ....hooks.hook_code.command import Failure, run
+from ....hooks.hook_code.command import run
+from ....hooks.hook_code.failure import Failure
 from ....hooks.hook_code.pbs_commands import listed_vnodes, run_pbs
 from ....hooks.hook_code.resource_values import FAILED_STOP, value_of
 from .permission import is_switched_on, switch_problem

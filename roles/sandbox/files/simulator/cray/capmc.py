@@ -24,6 +24,13 @@ def capmc(store: Store, args: list[str]) -> int:
     fault = store.fault(args[0]) or store.fault("capmc")
     all_nodes = machine.nodes(store)
     nids = machine.parse_nids(flags.get("--nids", flags.get("-n", ""))) or list(all_nodes)
+    if fault == "nid_e" and (locked := _nids_of_fault(store, args[0])):
+        rows = [{"nid": nid, "e": 5, "err_msg": "Node is locked"} for nid in nids if nid in locked]
+        _answer(
+            store, args[0], {nid: all_nodes[nid]["mode"] for nid in nids if nid not in locked}, flags.get("--mode", "")
+        )
+        print(json.dumps({"e": 22 if rows else 0, "err_msg": "", "nids": rows}))
+        return 0
     if fault == "hang":
         store.unlock()
         time.sleep(600)
@@ -50,16 +57,25 @@ def capmc(store: Store, args: list[str]) -> int:
     return 0
 
 
+def _nids_of_fault(store: Store, name: str) -> list[int] | None:
+    nids: list[int] | None = store.load("faults").get(name, {}).get("nids")
+    return nids
+
+
 def _answer(store: Store, command: str, modes: dict[int, str], mode: str) -> dict[str, object]:
     if command == "node_status":
         states: dict[str, list[int]] = {}
-        for nid in modes:
-            states.setdefault(_advance(store, nid), []).append(nid)
+        booted: dict[str, list[int]] = {}
+        for nid, running in modes.items():
+            states.setdefault(_advance(store, nid, running, booted), []).append(nid)
+        for new_mode, nids in booted.items():
+            machine.change(store, nids, mode=new_mode)
         store.save("cray")
         return dict(states)
     if command == "node_reinit":
-        fault = store.fault("boot")
+        planted, only = store.fault("boot"), _nids_of_fault(store, "boot")
         for nid in modes:
+            fault = planted if not only or nid in only else ""
             done = time.time() + store.cray["reboot_seconds"]
             store.cray["boots"][str(nid)] = {"states": list(BOOTS.get(fault, GOOD_BOOT)), "done": done, "fault": fault}
         store.save("cray")
@@ -89,7 +105,8 @@ def _answer(store: Store, command: str, modes: dict[int, str], mode: str) -> dic
     return {"nids": rows}
 
 
-def _advance(store: Store, nid: int) -> str:
+def _advance(store: Store, nid: int, old: str, booted: dict[str, list[int]]) -> str:
+    """A node that is now back is added to `booted`, under its new mode."""
     boot = store.cray["boots"].get(str(nid))
     if boot is None:
         return "ready"
@@ -99,13 +116,12 @@ def _advance(store: Store, nid: int) -> str:
     if time.time() < boot["done"]:
         return "standby"
     del store.cray["boots"][str(nid)]
-    old = machine.nodes(store)[nid]["mode"]
     numa, _, percent = store.cray["staged"].get(str(nid), old).partition("_")
     if boot["fault"] == "wrong_numa":
         numa = "a2a" if numa != "a2a" else "quad"
     if boot["fault"] == "wrong_mcdram":
         percent = "0" if percent != "0" else "100"
-    machine.change(store, [nid], mode=old and f"{numa}_{percent}")
+    booted.setdefault(old and f"{numa}_{percent}", []).append(nid)
     store.log("boots", f"{nid} {numa}_{percent} {boot['done']}")
     return "ready"
 

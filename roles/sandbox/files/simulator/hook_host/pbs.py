@@ -13,13 +13,13 @@ QUEUEJOB, MODIFYJOB, MOVEJOB, RESVSUB = "queuejob", "modifyjob", "movejob", "res
 EXECJOB_BEGIN, EXECJOB_END, EXECJOB_ABORT = "execjob_begin", "execjob_end", "execjob_abort"
 MANAGEMENT, RUNJOB, PERIODIC = "management", "runjob", "periodic"
 MGR_OBJ_NODE, MGR_OBJ_HOST, MGR_OBJ_QUEUE, MGR_OBJ_HOOK, MGR_CMD_DELETE = "node", "host", "queue", "hook", "delete"
-ND_PROV = 2048
+ND_PROV, ND_WAIT_PROV = 2048, 4096
 ND_DEFAULT_EXCL, ND_FORCE_EXCL = "default_excl", "force_excl"
 ND_DEFAULT_EXCLHOST, ND_FORCE_EXCLHOST = "default_exclhost", "force_exclhost"
 JOB_STATE_HELD, JOB_STATE_WAITING = "H", "W"
 EXECHOST_PERIODIC, ND_FREE, JOB_STATE_QUEUED = "exechost_periodic", 0, "Q"
 STATES = {"offline": ND_OFFLINE, "down": ND_DOWN, "Stale": ND_STALE, "job-exclusive": ND_JOB_EXCLUSIVE}
-STATES["provisioning"] = ND_PROV
+STATES.update({"provisioning": ND_PROV, "wait-provisioning": ND_WAIT_PROV})
 size = select = place = duration = str
 outcome, given = {}, {}
 
