@@ -5,13 +5,15 @@ import re
 import shutil
 import statistics
 import tempfile
-from collections.abc import Callable
+import time
 from functools import partial
 from pathlib import Path
 
+from .provisioning import provisioning
+from .report import HERE, empty, median, row
 from .target import Run, Target, playbook, timed
+from .waiting_jobs import waiting_jobs
 
-HERE = Path(__file__).parent
 MODES = ["quad_100", "snc4_0", "a2a_50"]
 SITE = {"pbs_xeon_phi": {"modes": MODES}}
 SAMPLE = 5
@@ -30,19 +32,6 @@ event.accept()
 """
 
 
-def row(work: str, ours: float, beside: str, theirs: float, target: str, unit: str = "s") -> None:
-    ratio = f"{theirs / ours:,.0f} times faster" if theirs > 20 * ours else f"{ours / theirs:.2f} times"
-    print(f"| {work} | {ours:,.2f} {unit} | {beside} | {theirs:,.2f} {unit} | {ratio} | {target} |", flush=True)
-
-
-def median(run: Callable[[], Run], times: int = 5) -> float:
-    return statistics.median(run().seconds for _ in range(times))
-
-
-def empty(target: Target) -> float:
-    return median(lambda: target.play(HERE / "empty.yml"))
-
-
 def first_run(target: Target, count: int) -> None:
     work, names = f"first `site` run, {count:,} vnodes", [f"cray1_{1000 + at}" for at in range(SAMPLE)]
     target.start_afresh(count)
@@ -54,11 +43,15 @@ def first_run(target: Target, count: int) -> None:
     loop = target.play(HERE / "loop.yml", qmgr=qmgr, names=names, assignment=ASSIGNMENT).seconds - empty(target)
     row(work, ours, f"a `command` loop (extrapolated from {SAMPLE})", loop / SAMPLE * count, "500 times faster")
     (target.work / "bare.py").write_text(BARE_HOOK.replace("MARKER", str(target.work / "marker")))
-    bare = target.sh(
+    started = time.perf_counter()
+    target.sh(
         f"qmgr -c 'create hook bare event=periodic,enabled=false,freq=1,alarm=600'; qmgr -c 'import hook bare application/x-python default {target.work}/bare.py';"
-        f"qmgr -c 'set hook bare enabled=true'; until pbsnodes -v cray1_{999 + count} | grep -q provision_enable; do sleep 0.1; done; qmgr -c 'delete hook bare'"
+        "qmgr -c 'set hook bare enabled=true'"
     )
-    row(work, ours, "the bare bulk hook and an empty playbook", bare.seconds + empty(target), "2.5 times")
+    target.wait_for("the bare hook", f"pbsnodes -v cray1_{999 + count} | grep -q provision_enable", pause=0.1)
+    target.sh("qmgr -c 'delete hook bare'")
+    bare = time.perf_counter() - started
+    row(work, ours, "the bare bulk hook and an empty playbook", bare + empty(target), "2.5 times")
 
 
 def small(target: Target, count: int) -> None:
@@ -161,9 +154,12 @@ def submissions(target: Target, count: int) -> None:
         pbs_fabric_routing={"interval_seconds": 3600},
     )
     target.sh("qmgr -c 'set server scheduling=false'")
-    seconds = []
+    seconds, long_seconds = [], []
+    select = "+".join(f"1:ncpus=0:hbmem={at + 1}kb" for at in range(3000))
+    long_request = f'su {target.user} -c "cd; $PBS_EXEC/bin/qsub -f -h -q workq -l select={select} -- /bin/true"'
     for enabled in ("true", "false"):
         target.sh(f"qmgr -c 'set hook hpcops_submission enabled={enabled}'")
+        long_seconds.append(median(partial(target.sh, long_request), 3))
         loop = f'su {target.user} -c "cd; for n in \\$(seq 40); do $PBS_EXEC/bin/qsub -f -h -q fabrics -l select=2:aoe=quad_100 -- /bin/true; done"'
         seconds.append(median(lambda loop=loop: target.sh(loop), 3) / 40 * 1000)  # type: ignore[misc]
     target.sh("qdel -W force $(qselect); qmgr -c 'set server scheduling=true'")
@@ -175,6 +171,7 @@ def submissions(target: Target, count: int) -> None:
         "under 10 ms more",
         "ms",
     )
+    row("the same, 3,000 unlike chunks", long_seconds[0], "without", long_seconds[1], "under 0.2 s more")
     target.play("hpcops.pbs.site", **SITE)
 
 
@@ -223,6 +220,7 @@ def scale(target: Target, count: int) -> None:
 
 def main() -> None:
     parts = {"small": small, "first": first_run, "large": large, "guard": guard, "scale": scale}
+    parts |= {"provision": provisioning, "waiting": waiting_jobs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inventory", type=Path)
     parser.add_argument(

@@ -66,6 +66,14 @@ class Target:
             "/bin/sh", "-c", f'export PBS_CONF_FILE={self.conf}; . {self.conf}; PATH="$PBS_EXEC/bin:$PATH"; {script}'
         )
 
+    def wait_for(self, what: str, condition: str, seconds: float = 600, pause: float = 0.2) -> None:
+        """`condition` is a shell command."""
+        deadline = time.monotonic() + seconds
+        while self.sh(f"if {{ {condition}; }} >/dev/null 2>&1; then echo met; fi").output.strip() != "met":
+            if time.monotonic() > deadline:
+                raise SystemExit(f"Gave up waiting for {what} after {seconds:.0f} s.")
+            time.sleep(pause)
+
     def play(self, name: object, *arguments: str, **variables: object) -> Run:
         return playbook(
             name, self.inventory, *arguments, pbs_upgrade_dir=self.work / "records", pbs_timeout=900, **variables
@@ -95,8 +103,12 @@ class Target:
         ready = (
             f"pbsnodes -v cray1_{999 + count} >/dev/null 2>&1 && {stale} && pbsnodes -av | grep -c 'license = l'; true"
         )
-        next_hup = 0.0
-        while self.sh(ready).output.strip() != str(count + 1):
+        next_hup, deadline = 0.0, time.monotonic() + 120 + count / 20
+        while (found := self.sh(ready).output.strip()) != str(count + 1):
+            if time.monotonic() > deadline:
+                raise SystemExit(
+                    f"Gave up waiting for {count + 1} vnodes; PBS has {found or 'others'}. Use a fresh PBS."
+                )
             # A HUP that comes before the server has taken in the last inventory starts it all over.
             if time.monotonic() > next_hup:
                 self.sh('sleep 2; kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock")')

@@ -97,3 +97,15 @@ def test_an_admins_edit_outlasts_an_abandoned_hook(box, pbs, dies_at, acted):
     assert box.having("Priority") == {"cray1_8": "7"} | ({"cray1_9": "1"} if acted else {})
     assert box.hook("hpcops_bulk")
     assert Local.of(box)("pbs_server")["commands"] == ["delete hook hpcops_bulk"]
+
+
+def test_nodes_return_to_service_through_the_hook_and_stay_so(box, pbs):
+    names = ",".join(f"cray1_{nid}" for nid in (8, 9, 10, 40))
+    pbs("pbs_vnode", names=names, attributes={"state": "offline", "comment": "maintenance"}, write_method="bulk")
+    box.control("state", "cray1_10", "down", "offline")
+    (box.root / "requests.log").unlink()
+    pbs("pbs_vnode", names=names, attributes={"state": "free", "comment": None}, write_method="bulk")
+    assert [line for line in box.log("requests") if " node " in line] == ["set node cray1_10"]
+    box.control("restart")
+    box.control("tick")
+    assert set(box.having("state").values()) == {"free"} and not box.having("comment")

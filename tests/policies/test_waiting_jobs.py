@@ -149,3 +149,11 @@ def test_one_that_names_the_policys_resource_itself_keeps_it(box, pbs):
     box.run("qsub", "-l", "select=1:xeon_phi=true+1")
     assert "Resource xeon_phi stays" in str(pbs.converge()["notes"])
     assert "schedselect = 1:xeon_phi=true:ncpus=1+1:ncpus=1" in box.run("qstat", "-f")
+
+
+def test_the_fences_mark_does_not_keep_a_job_in_a_fabrics_queue(box, pbs):
+    pbs.site(**STRICT, fabrics={"ib": {"nids": "40-44"}, "myri": {"nids": "8-11"}}, fabric_routing={"default": True})
+    box.run(
+        "qsub", "-q", "myri", "-l", "select=1:host=cray1_9:xeon_phi=False,xeon_phi=False,host=cray1_9,may_use_ib=no"
+    )
+    assert "qmove workq 0.sdb" in pbs.site(check=True)["commands"]

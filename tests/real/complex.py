@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -193,9 +194,40 @@ class Real(Local):
             for values in self.vnodes().values()
         )
 
+    def sandbox(self, *commands):
+        said = self.sh("; ".join(f"{self.machine}/bin/sandbox {command}" for command in commands))
+        assert not said, said
+
+    @contextmanager
+    def more_nodes(self, xeon="", xeon_phi=""):
+        """PBS deletes vnodes quickly only all at once, so afterwards the machine is made anew."""
+
+        def machine(xeon, xeon_phi):
+            changes = ("20 --gpu Tesla_K20X", "12,45 --state down", "13,46 --role interactive", "43-44 --mode snc4_0")
+            self.sandbox(f"machine 8-13,20,{xeon} 40-47,{xeon_phi}", *(f"node {change}" for change in changes))
+
+        before = len(self.vnodes())
+        machine(xeon, xeon_phi)
+        self.until(lambda: self.hup_mom() or (len(self.vnodes()) > before and self.is_whole()), 300)
+        try:
+            yield
+        finally:
+            self.end_jobs()
+            machine("", "")
+            self("pbs_config", fabrics={}, job_switches={}, xeon_phi={})
+            self.hup_mom()
+            for _ in range(3):
+                self.qmgr("delete node @default", "create node login1")
+                time.sleep(5)
+                self.hup_mom()
+                if len(self.vnodes()) <= before:
+                    break
+            self.until(lambda: self.hup_mom() or self.is_whole(), 120)
+            self.site()
+
     def reset(self):
         self.tamper = lambda script: script
-        self.sh("; ".join(f"{self.machine}/bin/sandbox fault {name}" for name in FAULTS))
+        self.sandbox("reboots 0", *(f"fault {name}" for name in FAULTS))
         self.end_jobs()
         self.until(lambda: "provisioning" not in str(self.having("state")), 90)
         self.sh(

@@ -12,18 +12,11 @@ import pytest
 import random_policies
 from random_policies import asks_for_xeon_phi
 from real.complex import PHI
-from real.trials import SLEEP, record, run_all, submission
+from real.trials import PATIENT, SLEEP, agrees, record, run_all, submission
 
 pytestmark = pytest.mark.usefixtures("from_18")
 SEEDS = range(*map(int, os.environ.get("PBS_TEST_POLICY_SEEDS", "0,42").split(",")))
 SUBMITTED, ALTERED, MOVED, LEFT_WAITING = 26, 6, 5, 4
-# Long enough for two runs of the mover.
-PATIENT = 90
-
-
-def agrees(answer, outcome):
-    named = {name for chunk in answer["chunks"] for name in chunk["vnodes"]}
-    return (answer["verdict"], answer["queue"]) == (outcome.verdict, outcome.queue) and named >= set(outcome.vnodes)
 
 
 class Trial:
@@ -219,8 +212,8 @@ class Trial:
 
         def request_of(name):
             job = pbs.job(name)
-            # A job without a select that asks for Xeon Phi keeps its mark, which takes nothing from it.
-            ignored = {"xeon_phi=true"} if "Resource_List.xeon_phi" in job else set()
+            # A job without a select that asks for one kind of node keeps its mark, which takes nothing from it.
+            ignored = {"xeon_phi=true", "xeon_phi=false"} if "Resource_List.xeon_phi" in job else set()
             chunks = [sorted(set(chunk.lower().split(":")) - ignored) for chunk in job["schedselect"].split("+")]
             return job["queue"], chunks, job["Resource_List.place"]
 

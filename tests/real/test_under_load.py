@@ -80,28 +80,8 @@ def test_nor_after_an_exception_or_the_alarm(pbs, fault):
 
 @pytest.fixture
 def large(pbs):
-    """2,000 more nodes. PBS deletes vnodes quickly only all at once, so afterwards the machine is made anew."""
-
-    def machine(xeon):
-        changes = ("20 --gpu Tesla_K20X", "12,45 --state down", "13,46 --role interactive", "43-44 --mode snc4_0")
-        commands = [f"machine {xeon} 40-47", *(f"node {change}" for change in changes)]
-        pbs.sh("; ".join(f"{pbs.machine}/bin/sandbox {command}" for command in commands))
-
-    machine("8-13,20,1000-2999")
-    pbs.until(lambda: pbs.hup_mom() or (len(pbs.vnodes()) > 2000 and pbs.is_whole()), 300)
-    yield
-    pbs.end_jobs()
-    machine("8-13,20")
-    pbs("pbs_config", fabrics={}, job_switches={}, xeon_phi={})
-    pbs.hup_mom()
-    for _ in range(3):
-        pbs.qmgr("delete node @default", "create node login1")
-        time.sleep(5)
-        pbs.hup_mom()
-        if len(pbs.vnodes()) < 100:
-            break
-    pbs.until(lambda: pbs.hup_mom() or pbs.is_whole(), 120)
-    pbs.site()
+    with pbs.more_nodes(xeon="1000-2999"):
+        yield
 
 
 @contextmanager

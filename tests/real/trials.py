@@ -31,6 +31,8 @@ verdict() {
 end() { while timeout 2 qdel -W force "$job" 2>/dev/null; [ -n "$(qselect)" ]; do sleep 0.05; done; }
 """
 SLEEP = "-- /bin/sleep 600"
+# In ticks: long enough for two runs of the mover.
+PATIENT = 90
 
 
 @dataclass
@@ -45,6 +47,11 @@ class Outcome:
     @property
     def vnodes(self):
         return sorted({name for chunk in self.chunks for name in chunk})
+
+
+def agrees(answer, outcome):
+    named = {name for chunk in answer["chunks"] for name in chunk["vnodes"]}
+    return (answer["verdict"], answer["queue"]) == (outcome.verdict, outcome.queue) and named >= set(outcome.vnodes)
 
 
 def submission(words, ticks=1):

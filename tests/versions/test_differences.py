@@ -134,3 +134,13 @@ def test_an_old_scheduler_gives_a_queue_with_its_own_vnodes_the_placement_sets_o
         server_attributes={"node_group_enable": True, "node_group_key": "rack"},
     )
     assert pbs("pbs_request_info", request="-q own -l select=3 -l place=scatter")["verdict"] == verdict
+
+
+@pytest.mark.parametrize("version", ["18.1.4", "19.1.3"])
+def test_a_periodic_hook_has_other_events_in_the_server_only_from_19(pbs, version):
+    hooks = {"both": {"event": ["periodic", "runjob"], "freq": 60, "content": "import pbs"}}
+    if version == "18.1.4":
+        with pytest.raises(PbsError, match="never runs a periodic hook at runjob"):
+            pbs.site(hooks=hooks)
+    else:
+        assert pbs.converge(hooks=hooks)["changed"]

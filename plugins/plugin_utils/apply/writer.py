@@ -98,9 +98,7 @@ class Writer:
         return tasks
 
     def _vnode_tasks(self, writes: list[VnodeWrite]) -> list[Task]:
-        parts = [bulk.split(self.have, write) for write in writes]
-        in_bulk = [part for part, _ in parts if part.values]
-        rest = [part for _, part in parts if part.values]
+        in_bulk, rest = bulk.split(self.have, writes)
         saved_seconds = (_requests(writes) - _requests(rest)) * bulk.request_seconds(self.have)
         pays = self.method == "bulk" or (self.method == "auto" and saved_seconds > 1.5 * bulk.hook_seconds(self.have))
         self.used_bulk = bool(in_bulk) and pays and self.have.version.has_periodic_server_hooks

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..errors import PbsError, blame, did_you_mean
-from ..hooks.names import BOOT_GUARD_HOOK, PROVISION_HOOK
+from ..hooks.names import AFTERCARE_HOOK, BOOT_GUARD_HOOK, PROVISION_HOOK
 from ..hooks.render import installed_settings, render
 from ..ranges import fold_names, fold_nids
 from ..restart_guard.wanted import tick_seconds
@@ -128,11 +128,13 @@ class XeonPhi:
             )
         alarm = str(int(self.settings["timeout_seconds"]) + _ALARM_MARGIN)
         settings = self.settings | {"mpp_host": self.alps.mpp_host}
-        # Without the guard, the provision hook learns of no other vnode than its own, and reboots one at a time.
+        # Without these, the provision hook learns of no other vnode than its own, and reboots one at a time.
         if self.have.version.has_periodic_server_hooks:
-            events: Changes = {"event": "runjob,periodic", "freq": str(tick_seconds(self.have)), "alarm": "900"}
-            body = render(settings, "cray/hook_code/boot_guard.py")
-            wanted.hooks[BOOT_GUARD_HOOK] = WantedHook("pbs_xeon_phi", events | {"enabled": "true"}, body)
+            ticks: Changes = {"event": "periodic", "freq": str(tick_seconds(self.have)), "alarm": "900"}
+            body = render(settings, "cray/hook_code/aftercare.py")
+            wanted.hooks[AFTERCARE_HOOK] = WantedHook("pbs_xeon_phi", ticks | {"enabled": "true"}, body)
+            body = render({}, "cray/hook_code/boot_guard.py")
+            wanted.hooks[BOOT_GUARD_HOOK] = WantedHook("pbs_xeon_phi", {"event": "runjob", "enabled": "true"}, body)
         body = render(settings, "cray/hook_code/provision.py")
         wanted.hooks[HOOK] = WantedHook("pbs_xeon_phi", {"event": "provision", "enabled": "true", "alarm": alarm}, body)
 
@@ -152,7 +154,8 @@ class XeonPhi:
             )
             if HOOK in holders:
                 wanted.hooks[HOOK] = WantedHook("pbs_xeon_phi", absent=True)
-            wanted.hooks[BOOT_GUARD_HOOK] = WantedHook("pbs_xeon_phi", absent=True)
+            for name in (BOOT_GUARD_HOOK, AFTERCARE_HOOK):
+                wanted.hooks[name] = WantedHook("pbs_xeon_phi", absent=True)
             return False
         for name in others:
             named = wanted.hooks.get(name, WantedHook(""))

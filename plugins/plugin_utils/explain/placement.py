@@ -36,7 +36,7 @@ class Placement:
     def check(self, hosts: Hosts | None = None) -> None:
         """Raises Never."""
         idle = self._view_of(self.machine.for_sets).exact if self.fit.keys else None
-        self.fit.place(hosts or self.view.exact, self.fit.areas(idle))
+        self.fit.place(hosts or self.view.exact, self.fit.areas(idle, self.view.exact))
 
     def fits(self) -> bool:
         """As `check`. Most jobs are settled by a machine that is a little smaller, or a little larger."""

@@ -2,6 +2,7 @@
 
 PREFIX = "hpcops_"
 BULK_HOOK = PREFIX + "bulk"
+AFTERCARE_HOOK = PREFIX + "xeon_phi_aftercare"
 BOOT_GUARD_HOOK = PREFIX + "xeon_phi_guard"
 GUARD_HOOK = PREFIX + "restart_guard"
 POLICIES_HOOK = PREFIX + "policies"

@@ -71,6 +71,10 @@ class Policy(ABC):
         """Takes off a waiting job's request what the hook added of these resources, which no policy needs any more."""
         return
 
+    def former_marks(self) -> list[str]:
+        """The resources by which a job names one of the queues that this policy has had."""
+        return []
+
     def has_lost_its_queue(self, job: Values) -> bool:
         """Whether the job was sent, and not by its owner's wish, to a queue of the policy that is going."""
         return False

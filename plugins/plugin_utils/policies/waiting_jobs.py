@@ -115,12 +115,14 @@ class WaitingJobs:
 
     def _new_queue(self, name: str, job: Values) -> str | None:
         """Where a job goes that a policy had put in one of its own queues, if it is sure to be welcome there."""
-        if not any(policy.has_lost_its_queue(job) for policy in self.policies):
+        owners = [policy for policy in self.policies if policy.has_lost_its_queue(job)]
+        if not owners:
             return None
         rules, default = self._rules, self.wanted.server_values().get("default_queue", "")
         try:
             request = self._request(job, default)
-            if any(name in request.values(index) for index in request.indexes() for name in self.dropped):
+            tying = {name for policy in owners for name in policy.former_marks() if name in self.dropped}
+            if any(not tying.isdisjoint(request.values(index)) for index in request.indexes()):
                 return None
             # An array's size is not read, so any limit on that counts against it.
             request.subjobs, before = (10**9 if "[" in name else 0), dict(request.changes)

@@ -59,8 +59,11 @@ class Fit(object):
             if not queue.get("node_group_key") and not scheduler.groups_own_vnodes:
                 self.tie_of_sets = ""
 
-    def areas(self, idle):
-        """The placement sets that are large enough, or else all vnodes of the job's queue. Raises Never."""
+    def areas(self, idle, in_service):
+        """The placement sets that are large enough, or else all vnodes of the job's queue. Raises Never.
+
+        Both are the machine without jobs. `idle` has the nodes that are down or offline too, which count in a set's sums.
+        """
         sets = [
             (self.tie_of_sets, key, value)
             for key in self.keys
@@ -77,7 +80,7 @@ class Fit(object):
             raise Never("The job does not fit in the largest placement set, and do_not_span_psets is set.", "count")
         everything = [(self.tie, "", "")]
         if large_enough and self.scheduler.spans_sets and self._is_placed_by_buckets(idle):
-            return [area for area in large_enough if not any(self._place_in(idle, area)[0])] or everything
+            return [area for area in large_enough if not any(self._place_in(in_service, area)[0])] or everything
         return large_enough or everything
 
     def _is_placed_by_buckets(self, idle):

@@ -34,6 +34,8 @@ class Version:
     # Hooks
     runs_our_hooks = _Majors(first=14)
     has_periodic_server_hooks = _Majors(first=18)
+    # A periodic hook is not run at its other events in the server. Each of those starts one more timer instead.
+    confuses_periodic_with_other_events = _Majors(first=18, end=19)
     runs_hooks_on_python_3 = _Majors(first=20)
     # A MoM is told of a job's custom resources that have the flag m. Earlier it is told of none.
     has_mom_flag = _Majors(first=20)

@@ -88,6 +88,10 @@ def _check_attributes(wanted: Wanted, name: str, hook: WantedHook) -> None:
         raise ValueError("it is left over from an older PBS, and on this one it would refuse every job")
     if "provision" in events and len(events) > 1:
         raise ValueError("a provision hook can have no other event")
+    in_server = [event for event in events if event != "periodic" and not event.startswith("exec")]
+    is_new = not have or set(events) != set(have.events)
+    if "periodic" in events and in_server and is_new and wanted.have.version.confuses_periodic_with_other_events:
+        raise ValueError(f"this PBS never runs a periodic hook at {in_server[0]}; make two hooks of it")
     if given.get("freq") and not {"periodic", "exechost_periodic"} & set(events):
         raise ValueError("freq needs the event periodic or exechost_periodic")
     if "periodic" in events and not given.get("freq", have and have.attributes.get("freq")):

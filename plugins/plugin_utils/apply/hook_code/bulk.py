@@ -30,7 +30,7 @@ def is_older_than_ticket(ticket):
 
 def assign(vnode, key, kind, value):
     if key == "state":
-        vnode.state = pbs.ND_OFFLINE
+        vnode.state = pbs.ND_OFFLINE if value == "offline" else pbs.ND_FREE
     elif key.startswith("resources_available."):
         vnode.resources_available[key.partition(".")[2]] = pbs.size(value) if kind == "size" else value
     else:

@@ -64,7 +64,7 @@ class OwnVnode(object):
 
         self.wait_until(lambda: not any(boot["request"] == request for boot in running_boots().values()))
         ready, limit = count_ready(), time.time() + PATIENCE_SECONDS
-        # If failed vnodes have all the turns, nothing moves. The guard then records the others.
+        # If failed vnodes have all the turns, nothing moves. The aftercare hook then records the others.
         while ready and time.time() < min(limit, self.deadline):
             time.sleep(1)
             fewer = count_ready()

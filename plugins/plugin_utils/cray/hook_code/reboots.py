@@ -119,10 +119,11 @@ class Reboots(object):
 
     def _judge(self, name, runs_the_mode):
         boot = self.boots[name]
+        is_late = time.time() - boot["since"] >= self.settings["timeout_seconds"]
         if runs_the_mode:
             self.end(name)
         # The service database can lag behind the boot.
-        elif boot["stage"] == DOWN and boot["looks"] >= TRIES:
+        elif boot["stage"] == DOWN and (boot["looks"] >= TRIES or is_late):
             self.end(
                 name, "reading the running mode with cnselect: the node came back in another mode than " + boot["mode"]
             )

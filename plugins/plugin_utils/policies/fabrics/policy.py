@@ -166,6 +166,9 @@ class Fabrics(Policy):
         if ANY_FABRIC in dropped and ANY_FABRIC in request.resources:
             request.set_job_wide(ANY_FABRIC, "False")
 
+    def former_marks(self) -> list[str]:
+        return [*self._former, "fabric"]
+
     def has_lost_its_queue(self, job: Values) -> bool:
         ledger, queue = self.ledger, job.get("queue")
         was_default = ledger.old.variables.get("fabric_routing", {}).get("default")

@@ -38,10 +38,17 @@ class RulesInForce(object):
 
     def submit(self, request):
         if request.form != SELECT and not request.reservation:
-            request.take_default_chunks(self.router.likely_defaults(request))
+            self._take_default_chunks(request)
         self.apply(request)
         if self._needs_select(request) or self._may_be_overruled(request):
             request.become_select(self.router.likely_defaults(request))
+
+    def _take_default_chunks(self, request):
+        queues, form = self.router.likely_queues(request), request.form
+        request.take_default_chunks(self.router.likely_defaults(request))
+        # PBS would route it by what it asked for, and we judge it by the default. The two must be the same.
+        if request.form == SELECT and form != SELECT and queues != self.router.likely_queues(request):
+            request.replace_select(request.resources[SELECT])
 
     def alter(self, old, new, queue, owner, subjobs):
         """What is to be written beside `new`, the resources of a qalter."""

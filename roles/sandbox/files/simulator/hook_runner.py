@@ -58,6 +58,9 @@ def _run_in_server(store: Store, event: dict[str, Any], vnodes: list[str], **mor
     for name in _enabled(store, event["type"]):
         from .hook_host import pbs
 
+        if store.major == 18 and "periodic" in store.server["hooks"][name]["event"].split(","):
+            store.log("database", f"{name}: HARM: it was not run, and got one more timer")
+            continue
         outcome = pbs.run(hook_files.path(store, name, "PY"), _given(store, event, vnodes) | more)
         if outcome["log"] or not outcome["accepted"]:
             _log(store, name, outcome)
@@ -88,7 +91,7 @@ def _apply(store: Store, hook: str, writes: list[list[Any]]) -> None:
     for vnode, key, value in writes:
         if key == "state":
             value = ",".join(flag for bit, flag in ((1, "offline"), (2, "down")) if value & bit) or "free"
-        items.setdefault(vnode, []).append((key, "=", str(value).lstrip()))
+        items.setdefault(vnode, []).append((key, "=", "" if value is None else str(value).lstrip()))
     for vnode in items.keys() & store.vnodes.keys():
         try:
             set_on_vnode(store, vnode, items[vnode])

@@ -121,7 +121,7 @@ class Choice(object):
         """A function that takes the job's share of `hosts`, or None if there is no room."""
         try:
             fits = self._fits_for(name, queue)
-            uses = [fit.place(hosts, fit.areas(self.hosts)) for fit in fits]
+            uses = [fit.place(hosts, fit.areas(self.hosts, self.hosts)) for fit in fits]
         except Never:
             return None
         return lambda: fits[0].occupy(hosts, uses[0])
