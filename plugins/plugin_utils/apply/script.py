@@ -61,6 +61,14 @@ def qmgr(commands: list[Command], seconds: float) -> Task:
     return Task([feeding(qmgr_input(commands), call, " || exit")], seconds)
 
 
+def start_a_cycle() -> Task:
+    """A node's return starts none by itself, so jobs could wait ten minutes for it."""
+    qmgr = 'limited "$PBS_EXEC"/bin/qmgr -c'
+    return Task(
+        [f'{qmgr} "list server scheduling" | grep -q True && {qmgr} "set server scheduling = True" >/dev/null 2>&1']
+    )
+
+
 def job_command(number: int, command: list[str]) -> str:
     return f'emit jobs-{number} limited "$PBS_EXEC"/bin/{shlex.join(command)}\n'
 

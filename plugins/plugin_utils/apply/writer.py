@@ -63,6 +63,8 @@ class Writer:
             seconds = 0.0005 * len(self.have.vnodes)  # deleting a resource saves every vnode
             tasks += [deletion.task(step, seconds) for step in run if isinstance(step, ResourceDeletion)]
             tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
+        if any(isinstance(step, VnodeWrite) and step.values.get("state", "offline") != "offline" for step in steps):
+            tasks.append(script.start_a_cycle())
         self._run(tasks)
 
     def _alter_jobs(self, step: JobWrite) -> None:

@@ -7,7 +7,7 @@ import os
 
 import pbs
 
-from ...hooks.hook_code.pbs_commands import listed_vnodes, run_pbs
+from ...hooks.hook_code.pbs_commands import listed_vnodes, run_pbs, start_a_cycle
 from ...hooks.hook_code.periodic import run_tick
 from .boot_files import ASKED, ENDED, HELD, TOLD, boot_path, names_in, read_entry, remove_entry, running_boots
 from .comments import FAILED_BY_PBS, failure_comment
@@ -32,14 +32,18 @@ class Aftercare(object):
         self.states = dict((name, values["state"]) for name, values in listed_vnodes())
 
     def run(self):
+        has_returned_nodes = False
         for name in sorted(set(self.booting) | set(self.ended) | set(self.told) | set(self.held)):
             if name not in self.states:
                 is_over = name not in self.booting
             else:
                 is_over = self.is_ours_to_change(name) and self.look_after(name, self.vnodes[name])
             if is_over:
+                has_returned_nodes |= name in self.held or name in self.ended
                 for folder in (ENDED, TOLD, HELD):
                     remove_entry(folder, name)
+        if has_returned_nodes:
+            start_a_cycle()
 
     def is_ours_to_change(self, name):
         if name not in self.vnodes or "provisioning" in self.states[name]:
@@ -64,7 +68,7 @@ class Aftercare(object):
                 self.ask("unset node %s comment" % name, must=True)
             return False
         if name in self.ended and not is_settled(vnode, boot):
-            vnode.current_aoe, self.has_changes = boot["mode"], True
+            vnode.current_aoe, self.has_changes = str(boot["mode"]), True
             self.release(vnode)
             return False
         return self.release(vnode)

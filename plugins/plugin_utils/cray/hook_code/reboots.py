@@ -135,7 +135,9 @@ class Reboots(object):
         if boot.get("is_out_of_sight"):
             if waited >= limit:
                 self.end(name, boot["error"])
-        elif boot["stage"] == DOUBTFUL and waited >= min(limit, self.doubt_seconds):
+        elif boot["stage"] == DOUBTFUL and (
+            waited >= limit or (waited >= self.doubt_seconds and boot["looks"] >= TRIES)
+        ):
             self.end(name, boot["error"] or never_down, True)
         elif boot["stage"] == ORDERED and waited >= min(limit, LONGEST_SHUTDOWN):
             self.end(name, never_down)

@@ -22,6 +22,12 @@ def run_pbs_as(account, command, *arguments):
     return run([path] + list(arguments), 60, environment, account)
 
 
+def start_a_cycle():
+    """Neither a move nor a node's return starts one by itself. Saying again that scheduling is on does."""
+    if "True" in run_pbs("qmgr", "-c", "list server scheduling"):
+        run_pbs("qmgr", "-c", "set server scheduling = True")
+
+
 def listed_vnodes():
     # type: () -> list[tuple[str, dict[str, str]]]
     """Each vnode's name, with its state and its resources, for a MoM's hook.

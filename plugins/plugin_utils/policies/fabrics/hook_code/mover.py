@@ -3,7 +3,7 @@
 import pbs
 
 from ....hooks.hook_code.failure import Failure
-from ....hooks.hook_code.pbs_commands import run_pbs, run_pbs_as
+from ....hooks.hook_code.pbs_commands import run_pbs_as, start_a_cycle
 from ....hooks.hook_code.periodic import run_tick
 from ....hooks.hook_code.resource_values import value_of
 from ....request.access import Owner, is_listed_as
@@ -145,12 +145,6 @@ class Mover(object):
             pbs.logmsg(pbs.LOG_DEBUG, "%s: %s" % (" ".join(command), failure))
             return False
         return True
-
-
-def start_a_cycle():
-    """A move starts none by itself. Saying again that scheduling is on does."""
-    if "True" in run_pbs("qmgr", "-c", "list server scheduling"):
-        run_pbs("qmgr", "-c", "set server scheduling = True")
 
 
 def move_jobs(settings, event):
