@@ -50,7 +50,7 @@ lint: venv
 pytest: venv
 	pytest --quiet --numprocesses auto
 
-SCENARIOS ?= default cluster upgrade
+SCENARIOS ?= default cluster university upgrade
 molecule: venv
 	for scenario in $(SCENARIOS); do molecule test --scenario-name $$scenario || exit; done
 

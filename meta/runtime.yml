@@ -9,6 +9,10 @@ action_groups:
     - pbs_export
     - pbs_hook
     - pbs_info
+    - pbs_install
+    - pbs_mom
+    - pbs_mom_info
+    - pbs_node
     - pbs_queue
     - pbs_request_info
     - pbs_resource

@@ -1,4 +1,9 @@
 ---
+- name: Put the MoMs' files back
+  ansible.builtin.import_playbook: plays/moms.yml
+  vars:
+    __pbs_mom_restore: "{{ pbs_restore_from }}"
+
 - name: Put a snapshot's configuration back
   hosts: "{{ 'pbs_server' if groups.pbs_server | default([]) else 'localhost' }}"
   gather_facts: false

@@ -1,4 +1,7 @@
 ---
+- name: Read the MoMs
+  ansible.builtin.import_playbook: plays/read_moms.yml
+
 - name: Upgrade each PBS complex
   hosts: "{{ 'pbs_server' if groups.pbs_server | default([]) else 'localhost' }}"
   gather_facts: false

@@ -24,6 +24,7 @@ def box(tmp_path, version):
     box = Sandbox.recorded_machine(tmp_path / "box", version)
     (box.root / "requests.log").unlink()
     yield box
+    box.end_daemons()
     assert not [line for line in box.log("database") if "HARM" in line]
     assert not [line for line in box.log("hooks") if "Traceback" in line]
 

@@ -34,6 +34,7 @@ class Local:
         self.directory = Path(directory)
         self.defaults = action.INVENTORY_DEFAULTS | defaults
         self.scripts, self.said = [], []
+        self.groups, self.host_vars = {}, {}
         self.tamper = lambda script: script
 
     @classmethod
@@ -57,6 +58,22 @@ class Local:
         again = self.site(**variables)
         assert not again["changed"], again["diff"]
         return result
+
+    def on_mom(self, name):
+        """The same, for the MoM of that host of a sandbox."""
+        other = Local(self.directory, **self.defaults | {"pbs_conf_file": f"{self.directory}/moms/{name}/pbs.conf"})
+        other.host, other.groups, other.host_vars = name, self.groups | {"pbs_server": ["sdb"]}, self.host_vars
+        return other
+
+    def inventory(self):
+        groups = self.groups | {"all": [*self.host_vars]}
+        return product("state.inventory").Inventory(groups, self.variables_as_here)
+
+    def variables_as_here(self, host, names):
+        return {name: value for name, value in self.host_vars.get(host, {}).items() if name in names}
+
+    def send_file(self, path):
+        return str(path)
 
     def path(self, given):
         return self.directory / given

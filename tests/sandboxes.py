@@ -83,6 +83,10 @@ class Sandbox:
         time.sleep(0.3)  # the scheduler handles a signal between two sleeps
         return len(self.log("sched_hups"))
 
+    def end_daemons(self):
+        for lock in [*self.root.glob("pbs_home/sched_priv*/sched.lock"), *self.root.glob("**/mom_priv/mom.lock")]:
+            lock.unlink()
+
     def hook(self, name):
         kind = "pbshook" if name.startswith("PBS") else "hook"
         lines = self.call("qmgr", "-c", f"list {kind} {name}").stdout.splitlines()

@@ -145,7 +145,7 @@ def test_a_misspelt_variable_stops_the_run(box):
         ("pbs_scheduler_config", "pbs_sched_config"),
         ("pbs_switches", "pbs_job_switches"),
         *((f"pbs_{word}", None) for word in ("home", "exec", "server", "server_name", "user", "port", "rpm_url")),
-        *((f"pbs_{word}", None) for word in ("conf", "license_server", "resourcedef", "mom_config", "install_dir")),
+        *((f"pbs_{word}", None) for word in ("config_dir", "license_server", "resourcedef", "mom_port", "install_dir")),
     ],
 )
 def test_which_names_count_as_misspelt(name, meant):

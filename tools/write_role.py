@@ -14,7 +14,7 @@ _EMPTY = {"dict": "{}", "list": "[]"}
 
 
 def _default(option: dict[str, Any]) -> str:
-    return _EMPTY.get(option["type"]) or str(option["choices"][0])
+    return "null" if option["type"] == "raw" else _EMPTY.get(option["type"]) or str(option["choices"][0])
 
 
 def _argument_spec(name: str, option: dict[str, Any]) -> str:
@@ -29,7 +29,10 @@ def _argument_spec(name: str, option: dict[str, Any]) -> str:
 def _argument(name: str, option: dict[str, Any]) -> str:
     """A variable that is null counts as empty, which takes a policy away."""
     if_null = f" or {_EMPTY[option['type']]}" if option["type"] in _EMPTY else ""
-    return f'  {name}: "{{{{ pbs_{name}{if_null} }}}}"\n'
+    # ansible-core 2.18 turns whatever holds a date into text.
+    as_json = " | to_json | from_json" if name in ("holidays", "dedicated_time", "schedulers") else ""
+    value = f"(pbs_{name}{if_null})" if if_null and as_json else f"pbs_{name}{if_null}"
+    return f'  {name}: "{{{{ {value}{as_json} }}}}"\n'
 
 
 def wanted_files() -> dict[Path, str]:

@@ -26,7 +26,11 @@
 
     - name: Start the containers
       ansible.builtin.include_tasks: tasks/containers.yml
-      when: target == "container"
+      when: target == "container" and sandbox_moms is undefined
+
+    - name: Start containers that have no PBS
+      ansible.builtin.include_tasks: tasks/bare_containers.yml
+      when: target == "container" and sandbox_moms is defined
 
     - name: Take the inventory of the real PBS
       ansible.builtin.copy:
@@ -41,3 +45,12 @@
         dest: "{{ site }}"
         mode: preserve
       when: example | length > 0
+
+    - name: Take the groups of nodes from the example
+      ansible.builtin.copy:
+        dest: "{{ site }}/inventory.yml"
+        content: "{{ lookup('ansible.builtin.file', site ~ '/inventory.yml') | from_yaml | combine({'pbs_mom': example_hosts.pbs_mom}, recursive=true) | to_json }}"
+        mode: "0644"
+      vars:
+        example_hosts: "{{ lookup('ansible.builtin.file', site ~ '/hosts.yml') | from_yaml }}"
+      when: sandbox_moms is defined

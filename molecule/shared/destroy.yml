@@ -5,7 +5,8 @@
   vars_files: [vars/main.yml]
   tasks:
     - name: Remove the containers
-      ansible.builtin.command: podman rm --force --ignore --time 0 hpcops-pbs-server hpcops-pbs-login
+      ansible.builtin.command: >-
+        podman rm --force --ignore --time 0 {{ containers | combine(bare_containers) | map('regex_replace', '^', 'hpcops-pbs-') | join(' ') }}
       changed_when: true
       when: target == "container"
 

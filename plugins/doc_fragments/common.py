@@ -46,6 +46,13 @@ options:
     type: dict
 """
 
+    MOMS = r"""
+options:
+  moms:
+    description: By host, what M(hpcops.pbs.pbs_mom_info) or M(hpcops.pbs.pbs_mom) has just returned there. Without it, the MoMs are left out.
+    type: dict
+"""
+
     WRITING = r"""
 options:
   write_method:
@@ -66,6 +73,7 @@ options:
     # Each option is the role's variable of that name with pbs_ before it.
     SITE = json.dumps({"options": site_options()})
     VNODE_RULE = json.dumps({"options": site_options()["vnodes"]["suboptions"]})
+    NODE_ENTRY = json.dumps({"options": site_options()["nodes"]["suboptions"]})
     EXTRA_ATTRIBUTES = json.dumps({"options": {"extra_attributes": site_options()["extra_attributes"]}})
 
     RECORDS = r"""

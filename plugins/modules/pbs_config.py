@@ -12,6 +12,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.moms
   - hpcops.pbs.common.site
   - hpcops.pbs.common.alps
   - hpcops.pbs.common.writing
@@ -47,6 +48,10 @@ notes:
   returned: success
   type: list
   elements: str
+needs_mom_hup:
+  description: Whether a Cray has vnodes that the scheduler skips until their MoM gets a HUP. M(hpcops.pbs.pbs_mom) can send that.
+  returned: success
+  type: bool
 snapshot:
   description: The snapshot from before the run.
   returned: when one was saved

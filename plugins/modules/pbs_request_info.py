@@ -39,9 +39,9 @@ EXAMPLES = r"""
     request: -l select=2:hbmem=1gb -l place=scatter
   register: answer
 
-- name: Ask why a job is not running
+- name: Ask why the waiting jobs are not running
   hpcops.pbs.pbs_request_info:
-    job: 12
+    job: all
   register: answer
 """
 

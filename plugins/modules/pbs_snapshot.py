@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.moms
   - hpcops.pbs.common.alps
   - hpcops.pbs.common.records
 options:

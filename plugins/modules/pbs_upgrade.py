@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:
   - hpcops.pbs.common
+  - hpcops.pbs.common.moms
   - hpcops.pbs.common.site
   - hpcops.pbs.common.alps
   - hpcops.pbs.common.writing

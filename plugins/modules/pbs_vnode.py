@@ -5,7 +5,7 @@ DOCUMENTATION = r"""
 module: pbs_vnode
 short_description: Manage values on PBS vnodes
 description:
-  - Acts on the vnodes that meet all of O(names), O(vnodes), O(nids) and O(where) that are given.
+  - Acts on the vnodes that meet all of O(names), O(vnodes), O(group), O(nids) and O(where) that are given.
 version_added: 0.1.0
 author: The hpcops.pbs contributors
 extends_documentation_fragment:

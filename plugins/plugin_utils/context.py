@@ -16,8 +16,10 @@ from .read.source import LiveSource, SnapshotSource, Source
 from .restart_guard.wanted import GUARD_CHOICES, GUARD_VARIABLE
 from .shell import Shell
 from .site.description import Site
+from .state.inventory import MOM_GROUP, Inventory, server_of
 from .state.on_demand import CrayFacts
 from .state.values import amount
+from .storage import MOMS_FOLDER
 from .want import fields
 from .want.model import Wanted
 
@@ -27,6 +29,9 @@ class Controller(Protocol):
     def host(self) -> str: ...
     @property
     def shows_diff(self) -> bool: ...
+    def inventory(self) -> Inventory: ...
+    def variables_as_here(self, host: str, names: tuple[str, ...]) -> dict[str, Any]: ...
+    def send_file(self, path: Path) -> str: ...
     def path(self, given: str) -> Path: ...
     def inventory_arguments(self) -> list[str]: ...
     def read_file(self, given: str) -> bytes: ...
@@ -52,15 +57,26 @@ class Context:
 
     @cached_property
     def source(self) -> Source:
-        cray = CrayFacts(str(self.options["cray_root"]))
+        cray, inventory = CrayFacts(str(self.options["cray_root"])), self.controller.inventory()
         if self.snapshot:
-            return SnapshotSource(cray, self.snapshot)
-        return LiveSource(cray, self.server, self.options.get("alps"))
+            return SnapshotSource(cray, self.snapshot, inventory=inventory)
+        return LiveSource(cray, self.server, self.options.get("alps"), inventory=inventory)
 
     @cached_property
     def converger(self) -> Converger:
         method = fields.choice("pbs_write_method", self.options["write_method"], METHODS)
         return Converger(self.source, self.check, self.controller.say, method)
+
+    @cached_property
+    def moms(self) -> dict[str, dict[str, Any]]:
+        """By host of this complex, what pbs_mom or pbs_mom_info returned there. From a snapshot, what that has."""
+        given, inventory = self.options.get("moms") or {}, self.controller.inventory()
+        own = {
+            host: reply
+            for host, reply in given.items()
+            if reply and server_of(inventory, host) in (self.controller.host, "")
+        }
+        return (self.snapshot.moms() if self.snapshot else {}) | own
 
     @property
     def guard(self) -> str:
@@ -77,12 +93,14 @@ class Context:
     def new_record_dir(self, purpose: str) -> Path:
         return self.records_dir / f"{purpose}-{datetime.now():%Y%m%d-%H%M%S.%f}"
 
-    def _command(self, playbook: str, variable: str, path: Path) -> str:
-        arguments = [*self.controller.inventory_arguments(), f"hpcops.pbs.{playbook}", "--limit", self.controller.host]
+    def _command(self, playbook: str, variable: str, path: Path, hosts: str) -> str:
+        arguments = [*self.controller.inventory_arguments(), f"hpcops.pbs.{playbook}", "--limit", hosts]
         return shlex.join(["ansible-playbook", *arguments, "-e", f"{variable}={shlex.quote(str(path))}"])
 
     def restore_command(self, snapshot: Path) -> str:
-        return self._command("restore", "pbs_restore_from", snapshot)
+        return self._command("restore", "pbs_restore_from", snapshot, self.controller.host)
 
     def undo_command(self, run: Path) -> str:
-        return self._command("undo", "pbs_undo_run", run)
+        """The record stands in the directory of its complex."""
+        hosts = run.parent.name + (f",{MOM_GROUP}" if (run / MOMS_FOLDER).is_dir() else "")
+        return self._command("undo", "pbs_undo_run", run, hosts)

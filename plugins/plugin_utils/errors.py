@@ -4,6 +4,11 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+TORQUE = (
+    "This is Torque, not PBS Pro or OpenPBS, and this collection does not manage it. "
+    "The playbook hpcops.pbs.export can turn its configuration into variables for a PBS."
+)
+
 
 class PbsError(Exception):
     """Its message names the cause. `result` is returned beside it."""

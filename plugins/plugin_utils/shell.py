@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .errors import Interrupted
+from .errors import TORQUE, Interrupted, PbsError
 
 TIMED_OUT = 124
 _KILLED = (129, 130, 137, 143)
@@ -84,6 +84,13 @@ def _replies(data: bytes, mark: str) -> Iterator[tuple[str, Reply]]:
         yield name, Reply(data[start.end() : closing], int(status), errors)
 
 
+def unresolved(hosts: list[str]) -> str:
+    """A command that prints those of the hosts that have no address. A getent beside PBS's commands comes first."""
+    names = shlex.join(hosts)
+    look = 'PATH="$PBS_EXEC/bin:$PATH" limited getent ahostsv4'
+    return f'{look} {names} >/dev/null || for host in {names}; do {look} "$host" >/dev/null || echo "$host"; done'
+
+
 def emit(name: str, *command: str) -> str:
     return f"emit {shlex.quote(name)} limited {shlex.join(command)}"
 
@@ -91,3 +98,25 @@ def emit(name: str, *command: str) -> str:
 def feeding(data: bytes, statement: str, then: str = "") -> str:
     """`statement` with `data` on its standard input, which never passes through the shell's parser."""
     return f"base64 -d <<'_END_' | {statement}{then}\n{base64.encodebytes(data).decode()}_END_\n"
+
+
+@dataclass(frozen=True)
+class PbsHost:
+    shell: Shell
+    conf_file: str
+
+    def run(self, *statements: str) -> dict[str, Reply]:
+        """Run statements with PBS_EXEC and PBS_HOME set. They are looked up each time, since an upgrade moves them."""
+        replies = self.shell.run(
+            f"PBS_CONF_FILE={shlex.quote(self.conf_file)}; export PBS_CONF_FILE",
+            '[ -r "$PBS_CONF_FILE" ] || { emit no-conf limited qstat --version; exit; }',
+            '. "$PBS_CONF_FILE"',
+            *statements,
+        )
+        if found := replies.get("no-conf"):
+            if re.match(r"\s*version:", found.output.decode(errors="replace") + found.errors, re.I):
+                raise PbsError(TORQUE)
+            raise PbsError(
+                f"PBS was not found: {self.conf_file} does not exist or cannot be read. If it is elsewhere, set pbs_conf_file."
+            )
+        return replies

@@ -8,6 +8,8 @@ from typing import Any
 from .errors import blame
 
 FORMAT = 1
+# In the record of a run: what it changed on each MoM.
+MOMS_FOLDER = "moms"
 
 
 def read_record(data: bytes, source: object) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def test_a_large_machine_takes_no_request_for_each_vnode(tmp_path):
     pbs = Local.of(box)
     result = pbs.site(xeon_phi={"modes": ["quad_100", "a2a_0"]})
     assert "~ vnode cray1_[40-4431]: provision_enable = True\n" in result["diff"]
-    assert len(result["diff"].splitlines()) < 6 and len(result["commands"]) < 12
+    assert len(result["diff"].splitlines()) < 9 and len(result["commands"]) < 20
     assert not node_requests(box) and len(pbs.scripts) == 5
     requests, pbs.scripts = box.log("requests"), []
     assert not pbs.site(xeon_phi={"modes": ["quad_100", "a2a_0"]})["changed"]

@@ -1,5 +1,6 @@
 """Each fault ends in a clear error or a finished job, with nothing lost and a clean second run."""
 
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -163,7 +164,7 @@ def test_failover_pair(box, pbs, finishes, request):
 
 def test_a_second_scheduler_gets_the_resources_line_too(box, pbs):
     box.qmgr("create sched two")
-    home = box.home / "sched_priv_two"
+    home = shutil.copytree(box.home / "sched_priv", box.home / "sched_priv_two")
     with subprocess.Popen([box.root / "bin/pbs_sched", home]) as second:
         time.sleep(0.2)
         pbs.converge(sched_config={"round_robin": True}, **VARIABLES)

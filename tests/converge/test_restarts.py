@@ -150,7 +150,11 @@ def test_a_node_that_failed_provisioning(tmp_path, version, restarts):
     box.call("sandbox", "provision", "cray1_41", "a2a_0")
     if restarts:
         box.control("restart")
-    assert out_of_service(box) == {"cray1_41": "Vnode offlined since it failed provisioning"}
+    box.control("tick")
+    ((name, comment),) = out_of_service(box).items()
+    assert name == "cray1_41" and comment.endswith(
+        "failed provisioning: capmc node_reinit: exit status 1: capmc: cannot reach the SMW"
+    )
     pbs.converge(xeon_phi={"modes": "all"}, vnodes=[{"nids": "41", "attributes": {"state": "free"}}])
     assert box.having("state")["cray1_41"] == "free"
     box.run("qrun", box.run("qsub").strip())

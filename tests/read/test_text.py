@@ -85,7 +85,7 @@ def test_what_real_servers_printed(tmp_path, version):
     jobs = workload.kept(answers["job/qstat_f.out"].split(b"\n"), workload.JOBS, ids)
     assert b"token" not in jobs and jobs.count(b"Job Id") == jobs.count(b"select = 2\n") == len(ids)
     if "job_fields" in answers:
-        assert workload.kept(workload.lines_of_fields(answers.pop("job_fields")), workload.JOBS) == jobs
+        assert workload.kept(workload.listing_of_fields(answers.pop("job_fields")).split(b"\n"), workload.JOBS) == jobs
     # As PBS's own pbs_snapshot would have saved them.
     for path, data in answers.items():
         (tmp_path / path).parent.mkdir(exist_ok=True)

@@ -125,15 +125,18 @@ def test_an_unset_attribute_whose_default_comes_back_at_a_restart_is_no_change(b
     assert not pbs.site(server_attributes={"max_array_size": None})["changed"]
 
 
-@pytest.mark.parametrize(("version", "verdict"), [("14.1.2", "runs"), ("18.1.4", "never")])
-def test_an_old_scheduler_gives_a_queue_with_its_own_vnodes_the_placement_sets_of_the_others(pbs, verdict):
+@pytest.mark.parametrize("version", ["14.1.2", "18.1.4"])
+def test_an_old_scheduler_gives_a_queue_with_its_own_vnodes_the_placement_sets_of_the_others(pbs, version):
     pbs.converge(
         resources={"rack": {"flag": "h"}},
         queues={"own": {"enabled": True, "started": True}},
         vnodes=[{"nids": "8-10", "resources": {"rack": "r1"}}, {"nids": "11", "attributes": {"queue": "own"}}],
         server_attributes={"node_group_enable": True, "node_group_key": "rack"},
     )
-    assert pbs("pbs_request_info", request="-q own -l select=3 -l place=scatter")["verdict"] == verdict
+    (chunk,) = pbs("pbs_request_info", request="-q own -l select=1")["chunks"]
+    assert ("cray1_8_0" in chunk["vnodes"]) == (version == "14.1.2")
+    # It looks at the sums of the queue's own vnodes first.
+    assert pbs("pbs_request_info", request="-q own -l select=3 -l place=scatter")["verdict"] == "never"
 
 
 @pytest.mark.parametrize("version", ["18.1.4", "19.1.3"])

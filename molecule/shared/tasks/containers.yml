@@ -20,9 +20,7 @@
   ansible.builtin.command: >-
     podman run --detach --name hpcops-pbs-{{ item.key }} --network host --volume {{ site }}/volume:/srv/pbs
     {{ '--volume /bin/false:/srv/pbs/bin/apbasil:ro' if item.key == 'server' else '' }}
-    --env KEY={{ lookup('ansible.builtin.file', site ~ '/key.pub') | quote }} hpcops-pbs-test
-    sh -c 'echo "$KEY" > /etc/ssh/admin.pub; mkdir -p /run/sshd;
-    exec /usr/sbin/sshd -D -o ListenAddress=127.0.0.1:{{ item.value }} -o AuthorizedKeysFile=/etc/ssh/admin.pub'
+    --env KEY={{ lookup('ansible.builtin.file', site ~ '/key.pub') | quote }} hpcops-pbs-test {{ sshd }}
   loop: "{{ containers | dict2items }}"
   changed_when: true
 

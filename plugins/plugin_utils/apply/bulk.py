@@ -7,7 +7,6 @@ from dataclasses import replace
 from ..hooks.names import BULK_HOOK, GUARD_HOOK
 from ..hooks.render import render
 from ..plan.model import Command, VnodeWrite
-from ..read.live import HOME
 from ..shell import feeding
 from ..state.model import AVAILABLE, State, has_state
 from ..state.values import typed
@@ -17,8 +16,8 @@ from .script import Task, qmgr_input
 DEADLINE_SECONDS = 60
 
 
-def request_seconds(have: State) -> float:
-    return 0.002 + (0.0002 * len(have.vnodes) if have.version.saves_all_vnodes_each_time else 0)
+def request_seconds(have: State, vnodes: int | None = None) -> float:
+    return 0.002 + (0.0002 * (vnodes or len(have.vnodes)) if have.version.saves_all_vnodes_each_time else 0)
 
 
 def hook_seconds(have: State) -> float:
@@ -64,7 +63,7 @@ def _can_set(have: State, key: str, text: str | None) -> bool:
 
 def task(have: State, writes: list[VnodeWrite]) -> Task:
     """The hook acts only on a ticket that names this script's process, so it is safe to abandon."""
-    ticket = f"{have.files[HOME].decode()}/hpcops/bulk-{os.urandom(8).hex()}"
+    ticket = f"{have.home}/hpcops/bulk-{os.urandom(8).hex()}"
     rows = [
         (" ".join(write.names), [_row(key, write.kinds[key], text) for key, text in write.values.items()])
         for write in writes

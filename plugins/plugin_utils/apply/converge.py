@@ -1,5 +1,6 @@
 """Read, plan, apply, and read again until nothing is left to plan."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -8,14 +9,17 @@ from ..errors import Interrupted, PbsError
 from ..hooks.names import BULK_HOOK
 from ..plan.model import Plan
 from ..plan.planner import make_plan
+from ..ranges import fold_names
 from ..read.source import LiveSource, Source
-from ..state.model import State
+from ..state.inventory import short_name
+from ..state.model import State, is_unreported
 from ..want.model import Wanted
 
 if TYPE_CHECKING:
     from .writer import Writer
 
 METHODS = ("auto", "qmgr", "bulk")
+_SECONDS_FOR_ANY_MOM, _MOST_SECONDS_FOR_A_MOM = 5, 150
 Describe = Callable[[State], Wanted]
 
 
@@ -31,6 +35,8 @@ class Converger:
     before_write: list[Callable[[Wanted, Plan], None]] = field(default_factory=list)
     done: Plan = field(default_factory=Plan)
     have: State | None = None
+    # The short names of the hosts on which a MoM is known to run.
+    running_moms: set[str] = field(default_factory=set)
 
     def state(self) -> State:
         self.have = self.have or self.source.read()
@@ -54,16 +60,17 @@ class Converger:
 
         return self.source.supply(self.state(), describe_and_plan)
 
-    def converge(self, describe: Describe, may_repeat: bool = True) -> None:
+    def converge(self, describe: Describe, pass_number: int = 1) -> None:
         wanted, plan = self.plan(describe)
-        repeats = may_repeat and wanted.needs_second_pass and not self.check and bool(plan.steps)
-        # The second pass knows better what stays.
+        repeats = pass_number < wanted.most_passes and not self.check and bool(plan.steps)
+        # A later pass knows better what stays.
         self.done.notes += [note for note in plan.notes if not (repeats and note in wanted.notes_on_what_stays)]
         if not plan.steps:
             return
         writer = None if self.check else self._writer()
         for listener in self.before_write:
             listener(wanted, plan)
+        awaited, started = (list(wanted.new_nodes) if wanted.unreported_nodes else []), time.monotonic()
         if writer:
             failure, used_bulk = self._write(writer, plan)
             # Two readings of a large complex need not be in memory at once.
@@ -73,8 +80,21 @@ class Converger:
         self.done.steps += plan.steps
         self.done.diff += plan.diff
         if repeats:
+            self._wait_for_moms(awaited, started)
+            self.converge(describe, pass_number + 1)
+
+    def _wait_for_moms(self, nodes: list[str], started: float) -> None:
+        """A MoM that has long been turned away calls the server only once a minute."""
+        self.have, is_said = None, False
+        while nodes := [name for name in nodes if is_unreported(self.state().vnodes.get(name, {}))]:
+            is_expected = not self.running_moms.isdisjoint(map(short_name, nodes))
+            if time.monotonic() - started > (_MOST_SECONDS_FOR_A_MOM if is_expected else _SECONDS_FOR_ANY_MOM):
+                return
+            if is_expected and not is_said:
+                self.say(f"Waiting for the MoMs of {fold_names(nodes)[:300]} to report")
+                is_said = True
+            time.sleep(1)
             self.have = None
-            self.converge(describe, may_repeat=False)
 
     def _writer(self) -> "Writer":
         from .writer import Writer

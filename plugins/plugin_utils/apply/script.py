@@ -1,24 +1,20 @@
 """Shell statements for each kind of write. A task's statements stop the script if they fail."""
 
 import base64
-import hashlib
 import shlex
 from dataclasses import dataclass
 
-from ..plan.model import Command, FileWrite
-from ..read.live import SCHED_PID
+from .. import host_files
+from ..plan.model import Command, FileWrite, SchedulerStep
+from ..read.live import BOOT_FILE, SCHED_PID
 from ..shell import feeding
 
-ANOTHER_WRITER = 75
+ANOTHER_WRITER = host_files.CHANGED_MEANWHILE
 NOT_RUNNING = b"not running"
 _FUNCTIONS = [
     'work="$PBS_HOME/hpcops"',
     SCHED_PID,
-    'holds() { [ "$(sha256sum < "$1")" = "$2  -" ]; }',
-    'replace() { file=$(readlink -f "$1"); holds "$file" "$2" || '
-    f'{{ echo "$file was changed since it was read" >&2; return {ANOTHER_WRITER}; }}; '
-    'cp -p "$file" "$file.hpcops" && cat > "$file.hpcops" && holds "$file.hpcops" "$3" && mv -f "$file.hpcops" "$file" && return; '
-    'rm -f "$file.hpcops"; echo "$file could not be written, and is as it was" >&2; return 1; }',
+    host_files.FUNCTIONS,
     f'hup() {{ if pid=$(sched_pid "$1"); then kill -HUP "$pid" || return; else echo {NOT_RUNNING.decode()}; fi; rm -f "$2"; }}',
     'active() { [ -z "$PBS_SECONDARY" ] || sched_pid "$1" >/dev/null || { echo "no scheduler runs on this host of the failover pair, '
     'so none could be told of a new sched_config; name the active host in pbs_server" >&2; return 1; }; }',
@@ -77,19 +73,44 @@ def _path(path: str) -> str:
     return shlex.quote(path) if path.startswith("/") else '"$PBS_HOME"/' + shlex.quote(path)
 
 
-def can_signal(step: FileWrite) -> Task:
-    return Task([f"emit scheduler active {_path(step.path.rpartition('/')[0])} || exit"])
+def _marker(sched: str) -> str:
+    """It outlives a run that is cut between a write and the HUP."""
+    return '"$work"/' + shlex.quote(f"hup-{sched}")
+
+
+def can_signal(step: SchedulerStep) -> Task:
+    return Task([f"emit scheduler active {_path(step.directories[0])} || exit"])
 
 
 def write_file(step: FileWrite) -> Task:
-    """The marker outlives a run that is cut between the write and the HUP."""
-    marker = '"$work"/' + shlex.quote(f"hup-{step.sched}")
-    statements = [f"emit marker touch {marker} || exit"] if step.sched else []
-    if step.new != step.old:
-        old, new = (hashlib.sha256(data).hexdigest() for data in (step.old, step.new))
-        statements.append(feeding(step.new, f"emit file replace {_path(step.path)} {old} {new}", " || exit"))
-    if step.sched:
-        statements.append(
-            f"emit {shlex.quote('hup ' + step.sched)} hup {_path(step.path.rpartition('/')[0])} {marker} || exit"
-        )
-    return Task(statements)
+    marking = [f"emit marker touch {_marker(step.sched)} || exit"] if step.sched else []
+    return Task([*marking, host_files.put(_path(step.path), step.old, step.new, step.mode)])
+
+
+def scheduler(step: SchedulerStep) -> Task:
+    priv = _path(step.directories[0])
+    if step.action == "hup":
+        return Task([f"emit {shlex.quote('hup ' + step.name)} hup {priv} {_marker(step.name)} || exit"])
+    folders = [f'emit scheduler folder {_path(each)} "$PBS_HOME/sched_priv" || exit' for each in step.directories]
+    if step.action == "prepare":
+        return Task(folders)
+    start = f'"$PBS_EXEC"/sbin/pbs_sched -I {step.name}' + (f" -S {step.port}" if step.port else "")
+    at_boot = shlex.quote(f'[ "$PBS_START_SCHED" = 0 ] || {start} || true # hpcops.pbs')
+    statements = [
+        BOOT_FILE,
+        f"""forget() {{ [ -w "$boot" ] && sed -i '/pbs_sched -I {step.name} .*# hpcops.pbs$/d' "$boot"; }}""",
+        f'end() {{ kill "$pid"; for turn in $(seq 100); do sched_pid {priv} >/dev/null || return 0; sleep 0.2; done; '
+        f'echo "scheduler {step.name} does not stop" >&2; return 1; }}',
+    ]
+    if step.action == "stop":
+        return Task([*statements, "forget", f"if pid=$(sched_pid {priv}); then emit scheduler end || exit; fi"])
+    # The daemon must not keep the run's lock or its pipes open.
+    statements += [
+        f'[ -w "${{boot%/*}}" ] && {{ grep -qs "pbs_sched -I {step.name} " "$boot" || echo {at_boot} >> "$boot"; }}',
+        f'if pid=$(sched_pid {priv}); then [ -e "$(readlink "/proc/$pid/exe")" ] || emit scheduler end || exit; fi',
+        f'begin() {{ sched_pid {priv} >/dev/null && return; setsid {start} >"$work/started" 2>&1 4>&- 9>&-; '
+        f"for turn in $(seq 100); do sched_pid {priv} >/dev/null && return; sleep 0.1; done; "
+        f'echo "scheduler {step.name} did not start: $(cat "$work/started")" >&2; return 1; }}',
+        "emit scheduler begin || exit",
+    ]
+    return Task(folders + statements)

@@ -12,7 +12,9 @@ from ..plan.model import (
     Command,
     FileWrite,
     JobWrite,
+    NodeCreation,
     ResourceDeletion,
+    SchedulerStep,
     Step,
     VnodeDeletion,
     VnodeWrite,
@@ -46,9 +48,11 @@ class Writer:
         self._last_writer = self.have.files.get(LAST_WRITER, b"").decode(errors="replace").strip()
         self.notes: list[str] = []
         self.used_bulk = False
+        # On average while the run writes.
+        self._vnode_count = len(self.have.vnodes)
 
     def write(self, steps: list[Step]) -> None:
-        tasks = [script.can_signal(step) for step in steps if isinstance(step, FileWrite) and step.sched]
+        tasks = [script.can_signal(step) for step in steps if isinstance(step, SchedulerStep) and step.action == "hup"]
         for kind, alike in groupby(steps, type):
             run = list(alike)
             if isinstance(run[0], JobWrite):
@@ -58,11 +62,21 @@ class Writer:
             if kind is VnodeWrite:
                 tasks += self._vnode_tasks([step for step in run if isinstance(step, VnodeWrite)])
             tasks += self._qmgr_tasks([step for step in run if isinstance(step, Command)])
+            created = [
+                line
+                for step in run
+                if isinstance(step, NodeCreation)
+                for name in step.names
+                for line in step.lines(name)
+            ]
+            self._vnode_count += len(created) // 2
+            tasks += self._qmgr_tasks(list(map(Command, created)))
             deleted = [name for step in run if isinstance(step, VnodeDeletion) for name in step.names]
             tasks += self._qmgr_tasks([Command(f"delete node {name}") for name in deleted])
             seconds = 0.0005 * len(self.have.vnodes)  # deleting a resource saves every vnode
             tasks += [deletion.task(step, seconds) for step in run if isinstance(step, ResourceDeletion)]
             tasks += [script.write_file(step) for step in run if isinstance(step, FileWrite)]
+            tasks += [script.scheduler(step) for step in run if isinstance(step, SchedulerStep)]
         if any(isinstance(step, VnodeWrite) and step.values.get("state", "offline") != "offline" for step in steps):
             tasks.append(script.start_a_cycle())
         self._run(tasks)
@@ -93,7 +107,11 @@ class Writer:
     def _qmgr_tasks(self, commands: list[Command]) -> list[Task]:
         tasks, start, seconds = [], 0, 0.0
         for end, command in enumerate(commands, 1):
-            seconds += bulk.request_seconds(self.have) if command.line.split(None, 2)[1] == "node" else 0.002
+            seconds += (
+                bulk.request_seconds(self.have, self._vnode_count)
+                if command.line.split(None, 2)[1] == "node"
+                else 0.002
+            )
             if seconds >= _SECONDS_BETWEEN_REPORTS or end == len(commands):
                 tasks.append(script.qmgr(commands[start:end], seconds))
                 start, seconds = end, 0.0
@@ -101,7 +119,7 @@ class Writer:
 
     def _vnode_tasks(self, writes: list[VnodeWrite]) -> list[Task]:
         in_bulk, rest = bulk.split(self.have, writes)
-        saved_seconds = (_requests(writes) - _requests(rest)) * bulk.request_seconds(self.have)
+        saved_seconds = (_requests(writes) - _requests(rest)) * bulk.request_seconds(self.have, self._vnode_count)
         pays = self.method == "bulk" or (self.method == "auto" and saved_seconds > 1.5 * bulk.hook_seconds(self.have))
         self.used_bulk = bool(in_bulk) and pays and self.have.version.has_periodic_server_hooks
         commands = []
@@ -142,7 +160,7 @@ class Writer:
                 raise (Interrupted if is_transient else PbsError)(f"{name}: {reply.problem}")
             if reply.output.strip() == script.NOT_RUNNING:
                 self.notes.append(
-                    f"Scheduler {name[4:]} is not running on this host; it reads the new sched_config at its next start or HUP"
+                    f"Scheduler {name[4:]} is not running on this host; it reads its new files at its next start or HUP"
                 )
 
 

@@ -99,7 +99,7 @@ def _restart(have: State, wanted: Wanted) -> Iterator[Finding]:
             SERIOUS,
             "vnodes have no license",
             "The scheduler skips them without a word",
-            "HUP their MoM until they have one",
+            f"{RUN_SITE}, which HUPs their MoM" if have.is_cray else "HUP their MoM until they have one",
             unlicensed,
         )
 

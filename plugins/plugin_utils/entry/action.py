@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -16,7 +17,8 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..errors import Interrupted, PbsError
-from .misspelling import refuse_misspelt
+from ..state.inventory import Inventory
+from .misspelling import refuse_misspelt, role_variables
 
 _PLUGINS = __name__.rpartition(".plugin_utils")[0]
 _LIBRARIES = ("lxml", "ClusterShell")
@@ -48,6 +50,14 @@ def argument_spec(module: str) -> dict[str, Any]:
         name: {key: value for key, value in option.items() if key not in ("description", "suboptions")}
         for name, option in options.items()
     }
+
+
+def load_ahead(module: str, package: str) -> None:
+    """For a module that runs on many hosts. Ansible loads an action plugin before it forks, so this is done only once."""
+    argument_spec(module)
+    role_variables()
+    with suppress(ModuleNotFoundError):  # the task itself names the library
+        import_module(f"{__package__}.{package}")
 
 
 class PbsAction(ActionBase):
@@ -115,6 +125,25 @@ class PbsAction(ActionBase):
     def path(self, given: str) -> Path:
         """On the controller; a relative one starts at the inventory's directory."""
         return Path(os.path.abspath(Path(self._variables.get("inventory_dir") or "", os.path.expanduser(given))))
+
+    def inventory(self) -> Inventory:
+        return Inventory(self._variables.get("groups", {}), self._variables_of)
+
+    def _variables_of(self, host: str, names: tuple[str, ...]) -> dict[str, Any]:
+        found = self._variables["hostvars"][host]
+        return {name: value for name in names if name in found and (value := found[name])}
+
+    def variables_as_here(self, host: str, names: tuple[str, ...]) -> dict[str, Any]:
+        """Templated for the host of the task, so that inventory_hostname means that one."""
+        found = self._variables if host == self.host else self._variables["hostvars"].raw_get(host)
+        return {name: self._templar.template(found[name]) for name in names if found.get(name) is not None}
+
+    def send_file(self, path: Path) -> str:
+        """Returns where it is on the host, until the task ends."""
+        directory = self._connection._shell.tmpdir or self._make_tmp_path()
+        remote = self._transfer_file(str(path), self._connection._shell.join_path(directory, path.name))
+        self._fixup_perms2((directory, remote))
+        return str(remote)
 
     def inventory_arguments(self) -> list[str]:
         return [word for source in self._variables.get("ansible_inventory_sources", []) for word in ("-i", str(source))]

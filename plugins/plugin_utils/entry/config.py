@@ -1,8 +1,9 @@
-"""pbs_config, and the six modules that are thin fronts of it."""
+"""pbs_config, and the modules that are thin fronts of it."""
 
 from typing import Any
 
 from ..context import Context
+from ..errors import PbsError
 from ..site.description import Site
 from ..state.model import State
 from ..undo.recording import recorded
@@ -23,7 +24,11 @@ def pbs_config(context: Context) -> dict[str, Any]:
         context.converger.converge(describe)
     if not context.check:
         late_nodes.mark_carried(context.converger.state())
-    return context.converger.result() | undo
+    have = context.converger.state()
+    is_skipped = have.version.needs_vnode_license and any(
+        vnode["state"] == "free" and "license" not in vnode for vnode in have.vnodes.values()
+    )
+    return context.converger.result() | undo | {"needs_mom_hup": have.is_cray and is_skipped and not context.snapshot}
 
 
 def _converge_only(context: Context, **variables: object) -> dict[str, Any]:
@@ -41,6 +46,14 @@ def pbs_resource(context: Context) -> dict[str, Any]:
     return _converge_only(
         context, resources={context.options["name"]: _given(context, "type", "flag", "state", "force", "schedule")}
     )
+
+
+def pbs_node(context: Context) -> dict[str, Any]:
+    entry, values = _given(context, *keys_of("nodes")), _given(context, "resources", "attributes")
+    if values and entry.get("state") == "absent":
+        raise PbsError("A node that is absent cannot have resources or attributes.")
+    rules = [_given(context, "names", "group") | values] if values else []
+    return _converge_only(context, nodes=[entry], vnodes=rules)
 
 
 def pbs_vnode(context: Context) -> dict[str, Any]:

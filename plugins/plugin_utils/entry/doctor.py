@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..context import Context
-from ..doctor import drift, traps
+from ..doctor import drift, traps, whole_site
 from ..doctor.page import render_page
 from ..errors import PbsError
 from ..findings import ADVICE, SERIOUS, SEVERITIES, WARNING, Finding, worst_first
@@ -17,7 +17,7 @@ from ..want.model import Wanted
 
 def pbs_doctor(context: Context) -> dict[str, Any]:
     options, controller = context.options, context.controller
-    have = context.converger.have = context.source.read((*CONFIGURATION, *WORKLOAD))
+    have = context.converger.have = context.source.read((*CONFIGURATION, "scheduler_now", *WORKLOAD))
     findings, alps, wanted = [], None, Wanted(have)
     try:
         alps = context.source.known_alps(have, inventory=True)
@@ -33,7 +33,7 @@ def pbs_doctor(context: Context) -> dict[str, Any]:
             )
         elif describes_a_site(options):
             wanted, plan = context.converger.plan(context.site().describe)
-            findings += _drift_from_variables(plan)
+            findings += [*_drift_from_variables(plan), *whole_site.unnamed(wanted)]
     except PbsError as error:
         findings.append(
             Finding(
@@ -45,7 +45,12 @@ def pbs_doctor(context: Context) -> dict[str, Any]:
             )
         )
     findings = worst_first(
-        [*findings, *traps.findings(have, wanted), *(drift.findings(have, alps, wanted) if alps else ())]
+        [
+            *findings,
+            *traps.findings(have, wanted),
+            *whole_site.findings(have, context.moms),
+            *(drift.findings(have, alps, wanted) if alps else ()),
+        ]
     )
     results = [finding.as_result() for finding in findings]
     page = controller.path(options["html"]) if options.get("html") else context.records_dir / "doctor.html"

@@ -8,6 +8,7 @@ from ..errors import PbsError, blame
 from ..export.description import Description, Export
 from ..export.torque import Translation
 from ..export.variables_file import as_yaml
+from ..moms.replies import moms_in, notes_on_unread
 from ..read import layout
 from ..read.parse import is_torque, parse_state
 from ..storage import keep_out_of_git, write_private
@@ -45,4 +46,6 @@ def _describe(context: Context, directory: Path) -> Description:
         return Translation(context.snapshot.state).describe()
     have, base = context.source.read(), context.controller.path(".")
     files_at = f"{directory.relative_to(base) if directory.is_relative_to(base) else directory}/".removeprefix("./")
-    return Export(have, context.source.known_alps(have), files_at).describe()
+    description = Export(have, context.source.known_alps(have), files_at, moms_in(context.moms)).describe()
+    description.notes += notes_on_unread(context.moms)
+    return description

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..context import Context
+from ..moms.replies import notes_on_unread, saved_moms
 from ..plan.model import EXISTS, Plan
 from ..ranges import fold_names
 from ..read import snapshot
@@ -24,8 +25,8 @@ def pbs_snapshot(context: Context) -> dict[str, Any]:
         else context.new_record_dir("snapshot")
     )
     if not context.check:
-        snapshot.save(target, have, alps)
-    return {"changed": True, "snapshot": str(target)}
+        snapshot.save(target, have, alps, moms=saved_moms(context.moms))
+    return {"changed": True, "snapshot": str(target), "notes": notes_on_unread(context.moms)}
 
 
 def pbs_restore(context: Context) -> dict[str, Any]:
@@ -47,6 +48,11 @@ def _losses(plan: Plan) -> list[str]:
     """The objects that go, and the values that go from those that stay."""
     gone = [change for change in plan.changes if change.before and change.after is None and change.key != "state"]
     objects = [(change.kind, change.names[0]) for change in gone if change.key == EXISTS]
+    gone = [
+        change
+        for change in gone
+        if change.kind != "vnode" or ("node", change.names[0].partition("[")[0]) not in objects
+    ]
     holders: dict[tuple[str, str], list[str]] = {}
     for change in gone:
         if (change.kind, change.names[0]) not in objects and change.kind != "hook":

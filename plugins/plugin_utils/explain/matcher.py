@@ -70,6 +70,11 @@ class Matcher:
         answer.obstacle, answer.warnings = admitted.obstacle or answer.obstacle, list(admitted.warnings)
         if not answer.obstacle and self.have.queues[job.queue].get("started") != "True":
             answer.obstacle = Never(f"Queue {job.queue} is not started.", "queue")
+        if not answer.obstacle and self.have.scheds and not self.have.scheduler_of(job.queue):
+            partition = self.have.queues[job.queue]["partition"]
+            answer.obstacle = Never(
+                f"Queue {job.queue} is in the partition {partition}, which no scheduler serves.", "queue"
+            )
         excess = self.admission.limits.in_the_way_of_running(job, admitted.entities, is_idle=True)
         if not answer.obstacle and excess:
             answer.obstacle = Never(str(excess), excess.limit.resource or "queue", instead=[excess.most])

@@ -52,8 +52,8 @@ class Group:
 class Waiting:
     def __init__(self, matcher: Matcher) -> None:
         self.matcher, self.have, self.limits = matcher, matcher.have, matcher.admission.limits
-        calendar = Calendar(self.have)
-        self.times, self.nodes = TimeCauses(calendar), NodeCauses(matcher, calendar.now)
+        self.nodes = NodeCauses(matcher, self.have.now)
+        self.times = {name: TimeCauses(Calendar(self.have, name)) for name in ("default", *self.have.scheds)}
         self._by_queue: dict[str, list[Cause]] = {}
         self._pools: dict[str, dict[str, float]] = {}
 
@@ -96,8 +96,8 @@ class Waiting:
         elif state not in ("S", "U"):
             job = self.matcher.queued_job(values)
             yield from self._of_limits(job, values)
-            if not partition_of(self.have.queues.get(queue, {})):
-                yield from self.times.of(job)
+            if sched := self.have.scheduler_of(queue):
+                yield from self.times[sched].of(job)
             yield from self.nodes.of(job)
             yield from self._of_pools(job)
 
@@ -145,9 +145,8 @@ class Waiting:
             )
         if queue.get("queue_type") == "Route":
             return
-        partition = partition_of(queue)
-        sched = next((each for each, values in have.scheds.items() if partition in items(partition_of(values))), "")
-        if partition and not sched:
+        partition, sched = partition_of(queue), have.scheduler_of(name)
+        if not sched:
             reason = f"Queue {name} is in the partition {partition}, which no scheduler serves."
             yield Cause.plain(
                 "no_scheduler",
@@ -156,6 +155,7 @@ class Waiting:
                 f"Give a scheduler that partition, or: qmgr -c 'unset queue {name} partition'",
             )
             return
+        sched = "" if sched == "default" else sched
         target, values = (f"sched {sched}", have.scheds[sched]) if sched else ("server", have.sched | have.server)
         if values.get("scheduling") == "False":
             yield Cause.plain(

@@ -6,16 +6,27 @@ from typing import Any
 from ..cray import inventory_check, xeon_phi
 from ..hooks.names import PREFIX
 from ..hooks.render import installed_settings
+from ..moms.mom import Mom
 from ..policies.record import Place, Record
 from ..state import catalog, sched_config
 from ..state.alps import Alps, Node
+from ..state.inventory import short_name
 from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, Hook, State, Values
-from ..state.sched_config import SchedConfig
+from ..state.sched_config import SchedConfig, Setting
 from ..state.schema import Schema
-from ..state.site_values import is_moms_resource, site_sched_values, site_values
+from ..state.site_values import (
+    SCHED_PLACES,
+    chosen_cpus,
+    further_sched_values,
+    is_moms_resource,
+    site_sched_values,
+    site_values,
+)
 from ..state.values import meaning, same, spell, total, typed
 from ..want.model import Wanted
+from .hosts import mom_variables, node_entries
 from .rules import fold_rules
+from .schedulers import file_variables, our_dynamic_resources
 
 _STOCK = SchedConfig(
     b"""round_robin: false\nby_queue: true\nstrict_ordering: false\nnode_sort_key: "sort_priority HIGH"\nsmp_cluster_dist: pack
@@ -46,7 +57,7 @@ _WORKQ = {"queue_type": "Execution", "enabled": "True", "started": "True"}
 
 @dataclass
 class Description:
-    """`files` are the hooks' contents, by their paths beside the variables."""
+    """`files` are the contents of hooks and scripts, by their paths beside the variables."""
 
     variables: dict[str, Any] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
@@ -54,11 +65,11 @@ class Description:
 
 
 class Export:
-    def __init__(self, have: State, alps: Alps | None, files_at: str) -> None:
+    def __init__(self, have: State, alps: Alps | None, files_at: str, moms: dict[str, Mom]) -> None:
         """`files_at` is how the variables reach their own directory."""
         self.have, self.alps, self.files_at = have, alps, files_at
         self.schema, self.result = Schema(have), Description()
-        self.policies = Record.installed(have)
+        self.policies, self.moms, self.scripts = Record.installed(have), moms, our_dynamic_resources(have)
 
     def describe(self) -> Description:
         have = self.have
@@ -83,24 +94,68 @@ class Export:
         variables: dict[str, Any] = {
             "extra_attributes": have.extra_attributes,
             "resources": self._resources(),
+            "dynamic_resources": self._dynamic_resources(),
+            "nodes": node_entries(have),
             "vnodes": fold_rules(have, self._vnodes()),
             "xeon_phi": settings,
             "queues": self._queues(),
             "server_attributes": server | dict.fromkeys(missing),
             "sched_attributes": self._attributes("sched", "", sched),
             "sched_config": self._sched_config(),
+            **file_variables(have, "default"),
+            "schedulers": {name: self._scheduler(name) for name in have.scheds if name != "default"},
             "hooks": {name: spec for name, hook in have.hooks.items() if (spec := self._hook(name, hook))},
             "inventory_check": keeps_builtin and "builtin",
         }
+        variables |= mom_variables(self.moms, self.result.files, self.files_at)
         for name, recorded in self.policies.variables.items():
             variables[name] = recorded | variables.get(name, {})
         self.result.variables = {f"pbs_{name}": value for name, value in variables.items() if value}
-        self.result.notes += [
-            f"Scheduler {name} is not exported: only the default one is managed"
-            for name in have.scheds
-            if name != "default"
-        ]
         return self.result
+
+    def _dynamic_resources(self) -> dict[str, Any]:
+        found = {}
+        for name, script in self.scripts.items():
+            resource, path = self.have.resources[name], f"dynamic_resources/{name}"
+            self.result.files[path] = script
+            flag = {} if resource.flag == ("q" if resource.type == "long" else "") else {"flag": resource.flag}
+            found[name] = {"type": resource.type, **flag, "src": self.files_at + path}
+        return found
+
+    def _scheduler(self, name: str) -> dict[str, Any]:
+        have = self.have
+        values = further_sched_values(have, name)
+        if short_name(values.get("sched_host", "")) == short_name(have.server.get("server_host", "")):
+            del values["sched_host"]
+        values.pop("comment", None)
+        places = {key: values.pop(key) for key in SCHED_PLACES if key in values}
+        spec: dict[str, Any] = {"partition": places.pop("partition", None)}
+        spec |= {"attributes": attributes} if (attributes := self._attributes("sched", name, values) | places) else {}
+        if name not in have.sched_configs:
+            self.result.notes.append(
+                f"The files of scheduler {name} are not exported: they are not on the server's host"
+            )
+            return spec
+        own, usual = (self._settings_of(each) for each in (have.sched_configs[name], have.sched_config))
+        differing = [
+            key
+            for key in own | usual
+            if sched_config.meaning(key, own.get(key, [])) != sched_config.meaning(key, usual.get(key, []))
+        ]
+        config = {key: _texts(own.get(key, [])) for key in differing if key != "resources"}
+        if set(placed := have.sched_configs[name].placed(have.version)) != set(have.sched_config.placed(have.version)):
+            config["resources"] = placed
+        return spec | ({"config": config} if config else {}) | file_variables(have, name)
+
+    def _settings_of(self, config: SchedConfig) -> dict[str, list[Setting]]:
+        """Those that this version reads, without the lines of pbs_dynamic_resources."""
+        keys = catalog.sched_config_keys(self.have.version)
+        settings = {key: each for key, each in config.settings.items() if key in keys}
+        if lines := [
+            each for each in settings.pop("server_dyn_res", []) if each.value.partition(" ")[0] not in self.scripts
+        ]:
+            settings["server_dyn_res"] = lines
+        return settings
 
     def _own(self, kind: str, name: str, values: Values) -> Values:
         """Without what a policy put there, and without what the variables cannot say."""
@@ -131,7 +186,9 @@ class Export:
         have, found = self.have, {}
         placed = have.sched_config.placed(have.version)
         for name, resource in have.resources.items():
-            if not (resource.builtin or is_moms_resource(name) or name in self.policies.resources):
+            if not (
+                resource.builtin or is_moms_resource(name) or name in self.policies.resources or name in self.scripts
+            ):
                 spec: dict[str, Any] = {"type": resource.type} | ({"flag": resource.flag} if resource.flag else {})
                 found[name] = spec | (
                     {"schedule": name in placed} if placed and (name in placed) != resource.per_host else {}
@@ -148,12 +205,7 @@ class Export:
         for name, own in values.items():
             vnode = have.vnodes[name]
             own |= {key: vnode[key] for key in catalog.ONLY_AT_CREATION if key in vnode}
-            if (
-                vnode.get("sharing") != "force_exclhost"
-                and vnode.get("pcpus") not in (None, vnode.get(AVAILABLE + "ncpus"))
-                and len(have.hosts.get(name, ())) == 1
-            ):
-                own |= {key: vnode[key] for key in [AVAILABLE + "ncpus"] if key in vnode}
+            own |= chosen_cpus(vnode) if len(have.hosts.get(name, ())) == 1 else {}
         if self.alps:
             for nid, node in self.alps.nodes.items():
                 self._beside_alps(node, have.live(self.alps.vnodes(have, nid)), values)
@@ -204,8 +256,9 @@ class Export:
         if not config.data:
             return found
         stock = _STOCK.settings | _ALSO_STOCK.settings
-        for key in _STOCK.settings | config.settings:
-            settings = config.settings.get(key, [])
+        held = self._settings_of(config)
+        for key in _STOCK.settings | held:
+            settings = held.get(key, [])
             before, ours = self.policies.entries.get(Place("sched_config", "", key), (None, None))
             settings = (
                 sched_config.settings_of(before) if ours and sched_config.lines_of(settings) == ours else settings
@@ -216,8 +269,13 @@ class Export:
                 and key != "resources"
                 and sched_config.meaning(key, settings) != sched_config.meaning(key, stock.get(key, []))
             ):
-                texts = [str(each) if each.when != "all" or "#" in each.value else each.value for each in settings]
-                found[key] = texts[0] if len(texts) == 1 else texts or None
+                found[key] = _texts(settings)
+        # A tree would otherwise turn it on.
+        if "fairshare" in file_variables(self.have, "default"):
+            found.setdefault("fair_share", "false")
+        self.result.notes += [
+            f"The script of server_dyn_res {each.value} is not exported" for each in held.get("server_dyn_res", [])
+        ]
         placed = [name for name in config.placed(self.have.version) if name not in self.policies.resources]
         return found | ({"resources": placed} if placed and _ALWAYS_PLACED - set(placed) else {})
 
@@ -239,3 +297,8 @@ class Export:
                 self.result.files[f"hooks/{name}.{suffix}"] = content
                 spec[key] = f"{self.files_at}hooks/{name}.{suffix}"
         return spec
+
+
+def _texts(settings: list[Setting]) -> object:
+    texts = [str(each) if each.when != "all" or "#" in each.value else each.value for each in settings]
+    return texts[0] if len(texts) == 1 else texts or None

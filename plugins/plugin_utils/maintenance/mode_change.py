@@ -11,7 +11,7 @@ from ..context import Context
 from ..cray.hook_code.comments import failure_comment
 from ..cray.hook_code.cray_commands import CrayCommands
 from ..cray.hook_code.reboots import DOUBTFUL, Reboots, new_boot
-from ..explain.prime_time import Calendar, time_in
+from ..explain.prime_time import time_in
 from ..findings import some
 from ..ranges import fold_nids
 from ..read import layout
@@ -136,10 +136,10 @@ class ModeChange:
         if not names:
             return []
         have = self.converger.state()
-        if layout.LOCAL_TIME not in have.files:
-            more = self.context.source.read(("sched", "scheduler_now", "reservations"))
-            have.reservations, have.files[layout.LOCAL_TIME] = more.reservations, more.files[layout.LOCAL_TIME]
-        soon = Calendar(have).now + timedelta(seconds=self.settings["timeout_seconds"])
+        if layout.RESERVATIONS not in have.files:
+            more = self.context.source.read(("reservations",))
+            have.reservations, have.files[layout.RESERVATIONS] = more.reservations, more.files[layout.RESERVATIONS]
+        soon = have.now + timedelta(seconds=self.settings["timeout_seconds"])
         return [
             name for name in names if (time_in(have.reservations.get(name, {}).get("reserve_start")) or soon) <= soon
         ]

@@ -10,7 +10,7 @@ from ..read import layout
 from ..state import catalog
 from ..state.model import PROVISION_LINE, Hook, Values, items
 from ..state.versions import NEWEST
-from ..want.hooks import clean_body
+from ..want.contents import clean_text
 from ..want.model import Changes, Wanted, WantedHook
 from .attributes import differing
 from .model import EXISTS, Command, FileWrite, Plan, assignments, change_text, text_of_content
@@ -77,11 +77,17 @@ def plan_hooks(plan: Plan, wanted: Wanted) -> None:
             f"{hooks[claimants[1]].source}: {claimants[0]} has the provision event too, and PBS allows one such hook"
         )
     for name, hook in hooks.items():
-        if not hook.absent and name not in claimants:
+        if not hook.absent and not hook.is_late and name not in claimants:
             _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hook)
     for name in claimants:
         _free_provision_event(plan, wanted, name)
         _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hooks[name])
+
+
+def plan_late_hooks(plan: Plan, wanted: Wanted) -> None:
+    for name, hook in wanted.hooks.items():
+        if hook.is_late and not hook.absent:
+            _plan_hook(plan, wanted, name, wanted.have.hooks.get(name), hook)
 
 
 def _free_provision_event(plan: Plan, wanted: Wanted, claimant: str) -> None:
@@ -117,7 +123,7 @@ def _plan_hook(plan: Plan, wanted: Wanted, name: str, have: Hook | None, hook: W
         steps.append(Command(f"import {target} application/x-config base64 -", hook.config))
     old_body = with_safe_code(name, old.body)
     new_body = old_body if hook.body is None else with_safe_code(name, hook.body)
-    if clean_body(new_body) != clean_body(old_body):
+    if clean_text(new_body) != clean_text(old_body):
         parts.append("body")
         written["body"] = text_of_content(new_body) or None
         steps.append(Command(f"import {target} application/x-python base64 -", new_body))

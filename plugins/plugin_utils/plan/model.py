@@ -49,12 +49,40 @@ class ResourceDeletion:
 
 @dataclass(frozen=True)
 class FileWrite:
-    """`path` is absolute, or starts at PBS_HOME. `sched` names the scheduler to HUP afterwards."""
+    """`path` is absolute, or starts at PBS_HOME. None stands for no file. `sched` names the scheduler that reads it."""
 
     path: str
-    old: bytes
-    new: bytes
+    old: bytes | None = field(repr=False)
+    new: bytes | None = field(repr=False)
     sched: str = ""
+    mode: str = ""
+
+
+@dataclass(frozen=True)
+class SchedulerStep:
+    """`action` is hup, prepare, start or stop. The first of the `directories` is its sched_priv."""
+
+    action: str
+    name: str
+    directories: tuple[str, ...]
+    port: str = ""
+
+
+@dataclass(frozen=True)
+class NodeCreation:
+    """`identity` is what PBS takes only at creation, where each of the `names` has its own Mom."""
+
+    names: list[str]
+    identity: dict[str, Values]
+    values: Changes
+    kinds: dict[str, str]
+
+    def lines(self, name: str) -> list[str]:
+        """One request, so that the node is never there without its values."""
+        first, *rest = assignments(f"node {name}", self.identity.get(name, {}) | self.values, self.kinds) or [
+            f"set node {name}"
+        ]
+        return [first.replace("set", "create", 1).replace("state += offline", "state = offline"), *rest]
 
 
 @dataclass(frozen=True)
@@ -65,7 +93,7 @@ class JobWrite:
     planned: list[list[str]]
 
 
-Step = Command | VnodeWrite | VnodeDeletion | ResourceDeletion | FileWrite | JobWrite
+Step = Command | VnodeWrite | NodeCreation | VnodeDeletion | ResourceDeletion | FileWrite | SchedulerStep | JobWrite
 # Few enough for one pbs_timeout: qalter connects anew for each job, and OpenPBS 23 takes 500 connections a minute.
 _JOBS_IN_A_CALL = 200
 
@@ -76,7 +104,7 @@ EXISTS = "exists"
 
 @dataclass(frozen=True)
 class Change:
-    """One value, from and to. `kind` is resource, queue, server, sched, sched_config, vnode or hook."""
+    """One value, from and to. `kind` is resource, queue, server, sched, sched_config, file, node, vnode or hook."""
 
     kind: str
     names: list[str]
@@ -115,7 +143,7 @@ class Plan:
         for step in self.steps:
             if isinstance(step, Command):
                 lines.append(step.line)
-            elif isinstance(step, VnodeWrite):
+            elif isinstance(step, VnodeWrite | NodeCreation):
                 lines += step.lines(fold_names(step.names))
             elif isinstance(step, VnodeDeletion):
                 lines.append(f"delete node {fold_names(step.names)}")

@@ -1,7 +1,7 @@
 """The one planner: a pure function from what is wanted to ordered steps. It raises PbsError for what PBS would refuse."""
 
 from ..want.model import Wanted
-from . import hooks, jobs, limits, queues, resources, sched_files, vnodes
+from . import hooks, jobs, limits, queues, resources, sched_files, schedulers, vnodes
 from .attributes import plan_attributes
 from .model import Plan
 
@@ -11,6 +11,7 @@ def make_plan(wanted: Wanted) -> Plan:
     if resources.redefined(wanted) or not wanted.absent_queues.isdisjoint(wanted.have.queues):
         wanted.have.require_workload()
     queues.check(wanted)
+    schedulers.check(wanted)
     plan, rest = Plan(), _ordinary_plan(wanted)
     hooks.plan_harmful(plan, wanted)
     if plan.steps or rest.steps:
@@ -34,13 +35,15 @@ def _ordinary_plan(wanted: Wanted) -> Plan:
     queues.plan_opening(plan, wanted)
     plan_attributes(plan, wanted, "server", "", have.server, rest.server, wiped)
     plan_attributes(plan, wanted, "sched", "", have.sched, wanted.sched, wiped)
-    for name, changes in wanted.other_scheds.items():
-        plan_attributes(plan, wanted, "sched", name, have.scheds[name], changes)
+    schedulers.plan_schedulers(plan, wanted)
+    hooks.plan_late_hooks(plan, wanted)
     # A hook that goes would mark the jobs again as they are altered.
     hooks.plan_deletions(plan, wanted)
+    vnodes.plan_release(plan, wanted)
     jobs.plan_jobs(plan, wanted)
     vnodes.plan_deletions(plan, wanted)
     queues.plan_deletions(plan, wanted)
+    schedulers.plan_deletions(plan, wanted)
     resources.plan_deletions(plan, wanted)
     hooks.plan_journal_close(plan, wanted)
     return plan

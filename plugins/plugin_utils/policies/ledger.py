@@ -122,7 +122,7 @@ class Ledger:
         old, new = self.old, self.new
         earlier_notes = len(self.wanted.notes)
         self._drop_unclaimed()
-        self.wanted.notes_on_what_stays = self.wanted.notes[earlier_notes:]
+        self.wanted.notes_on_what_stays += self.wanted.notes[earlier_notes:]
         new.variables = variables
         final = new.body()
         if final or POLICIES_HOOK in self.have.hooks:

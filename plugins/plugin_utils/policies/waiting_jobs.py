@@ -47,7 +47,8 @@ class WaitingJobs:
         wanted, jobs = self.wanted, self.wanted.have.jobs
         wanted.job_changes = self.changes
         # What these jobs give up can be deleted only then.
-        wanted.needs_second_pass = any(self._has_dropped(jobs[name]) for name in self.changes(jobs))
+        if any(self._has_dropped(jobs[name]) for name in self.changes(jobs)):
+            wanted.most_passes = max(wanted.most_passes, 2)
         if not self.is_for_all:
             return
         if begun := [name for name, job in jobs.items() if job.get("job_state") in _BEGUN and self._is_at_risk(job)]:

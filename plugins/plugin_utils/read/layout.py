@@ -7,7 +7,6 @@ RESOURCEDEF = "server_priv/resourcedef"
 HOOK_FILES = "server_priv/hooks/"
 SCHEDS = "scheduler/qmgr_lsched.out"
 PRINTED_SCHEDS = "scheduler/qmgr_psched.out"
-HOLIDAYS, DEDICATED_TIME = "sched_priv/holidays", "sched_priv/dedicated_time"
 # Ours alone: the host's clock, and a file that is there if the default scheduler's process is not.
 LOCAL_TIME, SCHEDULER_STOPPED = "scheduler/local_time.out", "scheduler/stopped"
 VNODES = "node/pbsnodes_va.out"
@@ -21,8 +20,11 @@ ENGINE = "alps/engine.xml"
 SYSTEM = "alps/system.xml"
 INVENTORY = "alps/inventory.xml"
 ABOUT = "hpcops.json"
+# Ours alone: a record for each MoM's host, with the files of its mom_priv.
+MOMS = "mom/"
 # Facts about runs in progress, which are never saved.
 LIVE = "live/"
+HOME, UNSTARTED = LIVE + "home", LIVE + "unstarted/"
 DELETION, RESTARTED = LIVE + "deletion", LIVE + "restarted"
 
 

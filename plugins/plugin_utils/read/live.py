@@ -6,11 +6,11 @@ import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..errors import Interrupted, PbsError
-from ..shell import TIMED_OUT, Reply, Shell
+from ..errors import TORQUE, Interrupted, PbsError
+from ..shell import TIMED_OUT, PbsHost, Reply
+from ..state.model import PRIV_FILES, SCRIPTS
 from ..state.versions import Version
 from . import layout, raw_comments, vnode_fields, workload
-from .parse import TORQUE
 
 CONFIGURATION = ("server", "vnodes", "sched", "hooks")
 WORKLOAD = ("jobs", "reservations")
@@ -48,6 +48,8 @@ SCHED_PID = (
     'sched_pid() { for lock in "$1/sched.lock" "$1/sched.lock.secondary"; do pid=$(head -n 1 "$lock" 2>/dev/null | tr -cd 0-9); '
     'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) echo "$pid"; return;; esac; done; return 1; }'
 )
+# PBS's init script reads this file once it has started the daemons.
+BOOT_FILE = 'boot="$PBS_EXEC/lib"; [ -d "$boot" ] || boot="${boot}64"; boot="$boot/init.d/limits.post_services"'
 _STATUS = _pbs(layout.SERVER, "qstat -Bf") + " || exit"
 _PARTS = {
     "server": [
@@ -70,10 +72,21 @@ _PARTS = {
         # A comment's lines could pass for attributes.
         f"""case $scheds in *" comment = "*) print_all sched {layout.PRINTED_SCHEDS}; """
         """scheds=$(limited "$PBS_EXEC"/bin/qmgr -c "list sched @default sched_priv");; esac""",
+        SCHED_PID,
+        BOOT_FILE,
+        f'files_of() {{ for file in {" ".join(PRIV_FILES)}; do [ -f "$2/$file" ] && emit "$1/$file" cat "$2/$file"; done; }}',
+        # What a deleted scheduler has left, or an admin has made ready for a new one.
+        """for left in "$PBS_HOME"/sched_priv_*; do [ -d "$left" ] || continue; """
+        """echo "$scheds" | grep -qxF "Sched ${left##*/sched_priv_}" || files_of "${left##*/}" "$left"; done""",
+        # After an upgrade a further scheduler still runs the old program, since PBS's init script does not stop it.
+        """is_started() { pid=$(sched_pid "$2") && [ -e "$(readlink "/proc/$pid/exe")" ] && """
+        """{ grep -qs "pbs_sched -I $1 " "$boot" || { [ -w "${boot%/*}" ] && return 1; true; }; }; }""",
         """echo "$scheds" | { home="$PBS_HOME/sched_priv"; while read -r first second third; do case $first in Sched) name=$second;; """
-        """sched_priv) if [ "$name" = default ]; then home=$third; elif [ -d "$third" ]; then """
-        """emit "sched_priv_$name/sched_config" limited cat "$third/sched_config"; fi;; esac; done; """
-        f"""emit {layout.sched_config("default")} limited cat "$home/sched_config"; }}""",
+        """sched_priv) if [ "$name" = default ]; then home=$third; else files_of "sched_priv_$name" "$third"; """
+        f"""is_started "$name" "$third" || emit "{layout.UNSTARTED}$name" true; fi;; esac; done; """
+        f"""[ -f "$home/sched_config" ] || emit {layout.sched_config("default")} cat "$home/sched_config"; files_of sched_priv "$home"; """
+        f"""for file in "$home"/{SCRIPTS}*; do [ -f "$file" ] && emit "sched_priv/{SCRIPTS}${{file##*/}}" cat "$file"; done; }}""",
+        f"emit {layout.LOCAL_TIME} date +%Y-%m-%dT%H:%M:%S",
         f'[ -d "$PBS_HOME/hpcops" ] && emit {layout.LIVE}markers limited ls "$PBS_HOME/hpcops"',
     ],
     "hooks": [
@@ -89,13 +102,7 @@ _PARTS = {
     "jobs_to_save": _jobs("", workload.JOBS_IN_DETAIL),
     # It follows "sched". A lock without a process shows nothing on a failover pair, or where the scheduler is elsewhere.
     "scheduler_now": [
-        SCHED_PID,
-        f"emit {layout.LOCAL_TIME} date +%Y-%m-%dT%H:%M:%S",
         """priv=$(echo "$scheds" | sed -n '/^Sched default/,/^$/s/^[[:space:]]*sched_priv = //p'); priv=${priv:-$PBS_HOME/sched_priv}""",
-        *(
-            f'[ -r "$priv/{name}" ] && emit sched_priv/{name} cat "$priv/{name}"'
-            for name in ("holidays", "dedicated_time")
-        ),
         '[ -e "$priv/sched.lock" ] && [ -z "$PBS_SECONDARY" ] && [ "$PBS_START_SCHED" != 0 ] && '
         f'! sched_pid "$priv" >/dev/null && emit {layout.SCHEDULER_STOPPED} true',
     ],
@@ -103,7 +110,6 @@ _PARTS = {
 }
 # Written by whichever run wrote to this complex last.
 LAST_WRITER = layout.LIVE + "writer"
-HOME = layout.LIVE + "home"
 
 
 class ServerDown(Interrupted):
@@ -111,26 +117,7 @@ class ServerDown(Interrupted):
 
 
 @dataclass(frozen=True)
-class Server:
-    shell: Shell
-    conf_file: str
-
-    def run(self, *statements: str) -> dict[str, Reply]:
-        """Run statements with PBS_EXEC and PBS_HOME set. They are looked up each time, since an upgrade moves them."""
-        replies = self.shell.run(
-            f"PBS_CONF_FILE={shlex.quote(self.conf_file)}; export PBS_CONF_FILE",
-            '[ -r "$PBS_CONF_FILE" ] || { emit no-conf limited qstat --version; exit; }',
-            '. "$PBS_CONF_FILE"',
-            *statements,
-        )
-        if found := replies.get("no-conf"):
-            if re.match(r"\s*version:", found.output.decode(errors="replace") + found.errors, re.I):
-                raise PbsError(TORQUE)
-            raise PbsError(
-                f"PBS was not found: {self.conf_file} does not exist or cannot be read. If it is elsewhere, set pbs_conf_file."
-            )
-        return replies
-
+class Server(PbsHost):
     def read_printed(self, commands: dict[str, str]) -> dict[str, bytes]:
         """What qmgr prints, by the given paths. An object that has gone meanwhile is not a failure."""
         replies = self.run(*(_pbs(path, f"qmgr -c {shlex.quote(command)}") for path, command in commands.items()))
@@ -141,7 +128,7 @@ class Server:
         replies = self.run(
             raw_comments.FUNCTIONS,
             writer,
-            f'emit {HOME} printf %s "$PBS_HOME"',
+            f'emit {layout.HOME} printf %s "$PBS_HOME"',
             _STATUS,
             *(statement for part in parts for statement in _PARTS[part]),
         )

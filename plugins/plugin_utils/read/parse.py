@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 
 from ..errors import PbsError, blame
 from ..state import catalog
@@ -10,11 +12,6 @@ from ..state.sched_config import SchedConfig
 from ..state.versions import NEWEST, Version
 from . import extra_attributes, layout, workload
 from .listings import parse_blocks, parse_printed, parse_vnodes, with_comments_on_one_line
-
-TORQUE = (
-    "This is Torque, not PBS Pro or OpenPBS, and this collection does not manage it. "
-    "The playbook hpcops.pbs.export can turn its configuration into variables for a PBS."
-)
 
 
 def parse_state(files: dict[str, bytes]) -> State:
@@ -41,14 +38,28 @@ def parse_state(files: dict[str, bytes]) -> State:
     for name in ("default", *state.scheds):
         if layout.sched_config(name) in files:
             state.sched_configs[name] = SchedConfig(files[layout.sched_config(name)])
+    _add_host_facts(state)
     state.resources = _resources(state, printed["resource"])
     state.extra_attributes = extra_attributes.found_in(state)
     _add_hooks(state)
     add_workload(state, files)
     leftovers = files.get(layout.LIVE + "markers", b"").decode(errors="replace").split()
     state.unsignalled = [name[4:] for name in leftovers if name.startswith("hup-") and name[4:] in state.sched_configs]
+    state.held_vnodes = [name[5:] for name in leftovers if name.startswith("held-")]
     state.cut_deletion = _cut_deletion(files)
     return state
+
+
+def _add_host_facts(state: State) -> None:
+    for path, data in state.files.items():
+        if found := re.fullmatch(r"sched_priv(?:_([\w-]+))?/(.+)", path):
+            state.priv_files[found[1] or "default", found[2]] = data
+        elif path.startswith(layout.UNSTARTED):
+            state.unstarted_scheds.add(path.removeprefix(layout.UNSTARTED))
+    state.home = state.files.get(layout.HOME, b"").decode(errors="replace")
+    state.home = state.home or state.sched.get("sched_priv", "/var/spool/pbs/").rpartition("/")[0]
+    with suppress(ValueError):
+        state.now = datetime.fromisoformat(state.files.get(layout.LOCAL_TIME, b"").decode(errors="replace").strip())
 
 
 def _cut_deletion(files: dict[str, bytes]) -> CutDeletion | None:

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from ..errors import PbsError, blame
 from ..state.alps import Alps
-from ..state.model import State
+from ..state.model import PRIV_FILES, SCRIPTS, State
 from ..storage import keep_out_of_git, read_record, write_private, write_record
 from . import layout, workload
 from .parse import parse_state
@@ -36,15 +36,24 @@ _FIXED: tuple[str, ...] = (
     layout.HOOKS,
 )
 _FIXED += (layout.BUILTIN_HOOKS, layout.JOBS, layout.RESERVATIONS, layout.ABOUT)
-_FIXED += (layout.HOLIDAYS, layout.DEDICATED_TIME, layout.LOCAL_TIME, layout.SCHEDULER_STOPPED)
+_FIXED += (layout.LOCAL_TIME, layout.SCHEDULER_STOPPED)
 _ALPS = (layout.ENGINE, layout.SYSTEM, layout.INVENTORY)
-_PATTERNS = (*_FIXED, "sched_priv*/sched_config", f"{layout.HOOK_FILES}*.HK", f"{layout.HOOK_FILES}PBS*.CF")
+_PRIV = (*(f"sched_priv*/{name}" for name in PRIV_FILES), f"sched_priv/{SCRIPTS}*")
+_MOMS = (f"{layout.MOMS}*.json",)
+_PATTERNS = (*_FIXED, *_PRIV, f"{layout.HOOK_FILES}*.HK", f"{layout.HOOK_FILES}PBS*.CF")
 _MEMBER = re.compile(
-    "(?:^|/)(" + "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in _PATTERNS + _ALPS) + ")$"
+    "(?:^|/)(" + "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in _PATTERNS + _ALPS + _MOMS) + ")$"
 )
 
 
-def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, **about: object) -> None:
+def save(
+    target: Path,
+    state: State,
+    alps: Alps | None,
+    inventory: bool = True,
+    moms: dict[str, Any] | None = None,
+    **about: object,
+) -> None:
     """The directory appears whole or not at all, and replaces nothing but a snapshot of ours."""
     if target.exists() and not (target / layout.ABOUT).exists() and any(target.iterdir()):
         raise PbsError(f"{target} is not empty and is not a snapshot of this collection; name another directory.")
@@ -56,6 +65,8 @@ def save(target: Path, state: State, alps: Alps | None, inventory: bool = True, 
         for path, data in state.files.items():
             if not path.startswith(layout.LIVE) and path != layout.ABOUT:
                 write_private(staged / path, data)
+        for host, mom in (moms or {}).items():
+            write_record(staged / layout.MOMS / f"{host}.json", mom)
         replies = alps.replies if alps else {}
         for path in replies.keys() - ([] if inventory or layout.SYSTEM not in replies else [layout.INVENTORY]):
             write_private(staged / path, b"")
@@ -133,6 +144,11 @@ class Snapshot:
     def about(self) -> dict[str, Any]:
         data = self.state.files.get(layout.ABOUT)
         return read_record(data, self.path / layout.ABOUT) if data else {}
+
+    def moms(self, host: str = "*") -> dict[str, dict[str, Any]]:
+        """By host, as pbs_mom_info returned them."""
+        found = self._streams((f"{layout.MOMS}{host}.json",))
+        return {Path(path).stem: read_record(stream.read(), self.path / path) for path, stream in found}
 
     def engine(self) -> dict[str, str]:
         from .basil import parse_engine

@@ -3,18 +3,19 @@
 import base64
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ..errors import PbsError, blame
-from ..shell import emit
+from ..errors import TORQUE, PbsError, blame
+from ..shell import emit, unresolved
 from ..state.alps import Alps
+from ..state.inventory import Inventory
 from ..state.model import State
-from ..state.on_demand import CrayFacts, CrayTools, NeedsAlps, NeedsCapabilities, NeedsWorkload
+from ..state.on_demand import CrayFacts, CrayTools, NeedsAddresses, NeedsAlps, NeedsCapabilities, NeedsWorkload
 from ..state.xeon_phi_modes import MODES, Capabilities
 from . import capmc, extra_attributes, layout
 from .live import CONFIGURATION, WORKLOAD, Server
-from .parse import TORQUE, add_workload, is_torque, parse_state
+from .parse import add_workload, is_torque, parse_state
 from .snapshot import Snapshot
 
 Result = TypeVar("Result")
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 @dataclass
 class Source(ABC):
     cray: CrayFacts
+    inventory: Inventory = field(default_factory=Inventory, kw_only=True)
 
     @abstractmethod
     def read(self, parts: Collection[str] = CONFIGURATION) -> State: ...
@@ -41,6 +43,10 @@ class Source(ABC):
         """On the server's host, with the primary one first. None if they cannot be known."""
         return None
 
+    def _unresolved(self, hosts: list[str]) -> list[str]:
+        """A snapshot cannot say."""
+        return []
+
     def supply(self, state: State, compute: Callable[[State], Result]) -> Result:
         """Call a function that does no I/O, reading for it whatever it turns out to need."""
         while True:
@@ -48,6 +54,9 @@ class Source(ABC):
                 return compute(state)
             except NeedsWorkload:
                 self.add_workload(state)
+            except NeedsAddresses as need:
+                self.inventory.resolves |= dict.fromkeys(need.hosts, True)
+                self.inventory.resolves |= dict.fromkeys(self._unresolved(need.hosts), False)
             except NeedsAlps as need:
                 self.alps(state, need.inventory)
             except NeedsCapabilities as need:
@@ -82,7 +91,7 @@ class LiveSource(Source):
         if samples := extra_attributes.to_ask_about(state):
             state.files |= self.server.read_printed(samples)
             state.extra_attributes = extra_attributes.found_in(state)
-        state.cray = self.cray
+        state.cray, state.inventory = self.cray, self.inventory
         return state
 
     def add_workload(self, state: State) -> None:
@@ -96,6 +105,10 @@ class LiveSource(Source):
     def groups_of(self, user: str) -> list[str] | None:
         reply = self.server.shell.run(emit("groups", "id", "-Gn", "--", user))["groups"]
         return reply.output.decode(errors="replace").split() or None
+
+    def _unresolved(self, hosts: list[str]) -> list[str]:
+        reply = self.server.run(f"unknown() {{ {unresolved(hosts)}; }}", "emit hosts unknown")["hosts"]
+        return reply.output.decode(errors="replace").split()
 
     def _read_alps(self, inventory: bool) -> Alps:
         from .apbasil import Apbasil, unpacked
@@ -124,7 +137,7 @@ class SnapshotSource(Source):
     def read(self, parts: Collection[str] = CONFIGURATION) -> State:
         if is_torque(self.snapshot.state):
             raise PbsError(TORQUE)
-        self.snapshot.state.cray = self.cray
+        self.snapshot.state.cray, self.snapshot.state.inventory = self.cray, self.inventory
         return self.snapshot.state
 
     def add_workload(self, state: State) -> None:

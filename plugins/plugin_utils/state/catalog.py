@@ -244,6 +244,27 @@ def all_known_sched_config_keys() -> list[str]:
     return [row[0] for row in _rows(_SCHED_CONFIG_KEYS, None)]
 
 
+# With the form of each value. The MoM exits, at its start and at a HUP, over a key or a value that it does not take.
+_MOM_KEYS = """
+    action:action alien_attach:boolean alien_kill:boolean alps_client:text alps_release_timeout:count attach_allow:boolean
+    checkpoint_path:directory clienthost:host cputmult:factor enforce:enforce ideal_load:load jobdir_root:directory
+    kbd_idle:counts logevent:mask max_check_poll:count max_load:load max_poll_downtime:time min_check_poll:count
+    momname:name nrun_factor:count port:count prologalarm:count restart_background:boolean restart_transmogrify:boolean
+    restrict_user:boolean restrict_user_exceptions:text restrict_user_maxsysid:count restricted:name spool_size:text
+    suspendsig:counts tmpdir:directory vnodedef_additive:boolean usecp:usecp wallmult:factor reject_root_scripts:boolean
+    report_hook_checksums:boolean alps_release_interval_max:count@-18 aix_largepagemode:boolean@-19
+    cpuset_error_action:name@-20 bgl_reserve_partitions:text@-22 checkpoint_upgrade:boolean@-22
+    alps_confirm_empty_timeout:count@18- alps_confirm_switch_timeout:count@18- alps_release_wait_time:factor@18-
+    alps_release_jitter:factor@18- vnode_per_numa_node:boolean@18- sister_join_job_alarm:count@19-
+    job_launch_delay:count@19- gen_nodefile_on_sister_mom:boolean@21-
+"""
+
+
+def mom_keys(version: Version | None) -> dict[str, str]:
+    """None asks for those of every version."""
+    return {f"${key}": form for key, form in _rows(_MOM_KEYS, version)}
+
+
 _CHOICES = {
     "preempt_prio": "express_queue normal_jobs fairshare queue_softlimits server_softlimits starving_jobs@-22",
     "preempt_sort": "min_time_since_start",

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from .inventory import Inventory, short_name
 from .on_demand import CrayFacts, NeedsAlps, NeedsWorkload
 from .sched_config import SchedConfig
 from .versions import Version
@@ -23,6 +25,16 @@ NID = AVAILABLE + "PBScraynid"
 VNTYPE = AVAILABLE + "vntype"
 # Marks a job whose request cannot be told from its owner's text, on a PBS whose qstat has only the plain listing.
 UNREADABLE = "request_is_unreadable"
+# The files of a scheduler's sched_priv. The default scheduler's also has a folder with the dynamic resources' scripts.
+SCHED_CONFIG, RESOURCE_GROUP, HOLIDAYS, DEDICATED_TIME = PRIV_FILES = (
+    "sched_config",
+    "resource_group",
+    "holidays",
+    "dedicated_time",
+)
+SCRIPTS = "dynamic_resources/"
+# That of the default scheduler.
+OWN_PARTITION = "pbs-default"
 
 
 def items(text: str | None) -> list[str]:
@@ -37,6 +49,11 @@ def has_state(vnode: Values, *flags: str) -> bool:
 
 def is_stale(vnode: Values) -> bool:
     return "Stale" in vnode.get("state", "")
+
+
+def is_unreported(vnode: Values) -> bool:
+    """Of a node's own vnode: its MoM has not yet said what the host has."""
+    return has_state(vnode, "state-unknown", "initializing") or AVAILABLE + "mem" not in vnode
 
 
 def is_provisioning(vnode: Values) -> bool:
@@ -116,6 +133,27 @@ class State:
     # By kind of object, the settable attributes that it shows and that no OpenPBS has, with their types.
     extra_attributes: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    # By scheduler and name, also those that a deleted scheduler has left.
+    priv_files: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    # The further schedulers that do not run, or would not start with PBS.
+    unstarted_scheds: set[str] = field(default_factory=set)
+    # The vnodes that the hook for new nodes has taken offline.
+    held_vnodes: list[str] = field(default_factory=list)
+    # PBS_HOME, and the clock of the server's host. A snapshot may know neither.
+    home: str = ""
+    now: datetime = field(default_factory=datetime.now)
+    inventory: Inventory = field(default_factory=Inventory, compare=False)
+
+    def scheduler_of(self, queue: str) -> str:
+        """Empty if none serves the queue's partition."""
+        partition = self.queues.get(queue, {}).get("partition", OWN_PARTITION)
+        served = (name for name, values in self.scheds.items() if partition in items(values.get("partition")))
+        return "default" if partition == OWN_PARTITION else next(served, "")
+
+    def priv_directory(self, sched: str) -> str:
+        """Absolute, or from PBS_HOME."""
+        return self.scheds.get(sched, {}).get("sched_priv", "sched_priv" + ("" if sched == "default" else f"_{sched}"))
+
     def require_workload(self) -> None:
         if not self.has_workload:
             raise NeedsWorkload
@@ -157,6 +195,20 @@ class State:
             if not is_stale(vnode):
                 hosts.setdefault(vnode.get(HOST, name), []).append(name)
         return hosts
+
+    @cached_property
+    def nodes(self) -> dict[str, list[str]]:
+        """What `create node` made, each with the vnodes that only its MoM reports. Its own vnode is the first."""
+        by_mom: dict[tuple[str, str], list[str]] = {}
+        for name, vnode in self.vnodes.items():
+            if "," not in (mom := vnode.get("Mom", name)):
+                by_mom.setdefault((mom, vnode.get("Port", "")), []).append(name)
+        found = {}
+        for (mom, _), names in by_mom.items():
+            own = next((name for name in names if short_name(name).lower() == short_name(mom).lower()), names[0])
+            if NID not in self.vnodes[own] or "cray_login" in self.vnodes[own].get(VNTYPE, ""):
+                found[own] = [own, *(name for name in names if name != own)]
+        return found
 
     @cached_property
     def natural_vnodes(self) -> dict[str, list[str]]:

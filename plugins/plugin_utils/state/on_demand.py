@@ -23,6 +23,11 @@ class NeedsWorkload(Exception):
 
 
 @dataclass
+class NeedsAddresses(Exception):
+    hosts: list[str]
+
+
+@dataclass
 class NeedsAlps(Exception):
     inventory: bool
 

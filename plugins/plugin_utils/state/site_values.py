@@ -23,6 +23,8 @@ HARDWARE = frozenset(
         "accelerator_model",
     ]
 )
+# Attributes that only a further scheduler can be given.
+SCHED_PLACES = ("partition", "sched_priv", "sched_log")
 _SET_BY_PBS = ("state", "current_aoe", "current_eoe", "in_multivnode_host", "pnames")
 _DEFAULTS = {(VNTYPE, "cray_compute"), (VNTYPE, "cray_login"), ("resv_enable", "True")}
 
@@ -68,3 +70,28 @@ def site_sched_values(state: State) -> Values:
     host = state.sched.get("sched_host", "").partition(".")[0]
     follows_server = host == state.server.get("server_host", host).partition(".")[0]
     return {key: text for key, text in state.sched.items() if key != "sched_host" or not follows_server}
+
+
+def further_sched_values(state: State, name: str) -> Values:
+    """What an admin can give it, without the directories that PBS would choose by itself."""
+    settable = {*catalog.attributes("sched", state.version), *state.extra_attributes.get("sched", ()), *SCHED_PLACES}
+    usual = {"sched_priv": f"/sched_priv_{name}", "sched_log": f"/sched_logs_{name}"}
+    return {
+        key: text
+        for key, text in state.scheds[name].items()
+        if key in settable and not (key in usual and text == state.home + usual[key])
+    }
+
+
+def creation_values(name: str, vnode: Values) -> Values:
+    """What `create node` must be told, since PBS takes it at no other time."""
+    usual = {"Mom": name, "Port": "15002"}
+    values = {key: vnode[key] for key in ("Mom", "Port", *catalog.ONLY_AT_CREATION) if key in vnode}
+    return {key: text for key, text in values.items() if text != usual.get(key)}
+
+
+def chosen_cpus(vnode: Values) -> Values:
+    """Of a host with one vnode: its ncpus, if that is not what its MoM has found."""
+    key = AVAILABLE + "ncpus"
+    is_chosen = vnode.get("sharing") != "force_exclhost" and vnode.get("pcpus") not in (None, vnode.get(key))
+    return {key: vnode[key]} if is_chosen and key in vnode else {}

@@ -54,6 +54,11 @@ class Version:
     queues_subjobs_one_by_one = _Majors(first=19)
 
     # The scheduler
+    has_several_schedulers = _Majors(first=18)
+    # The server calls each scheduler at its port. Later the scheduler calls the server.
+    calls_schedulers = _Majors(first=18, end=22)
+    # A vnode that has jobs or reservations cannot change its partition.
+    keeps_busy_vnodes_in_partition = _Majors(first=20)
     # Before, either every chunk of a job has an aoe or none has.
     allows_aoe_on_some_chunks = _Majors(first=18)
     # Before, a queue with vnodes of its own, but no node_group_key, first tries the placement sets of all other vnodes.

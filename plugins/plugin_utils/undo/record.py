@@ -35,13 +35,26 @@ def save(directory: Path, host: str, changes: list[Change]) -> None:
     write_record(directory / FILE, {"complex": host, "changes": rows})
 
 
+def begin(directory: Path, host: str) -> bool:
+    """For a MoM, which writes before the server does. Returns whether it is the first."""
+    directory.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        directory.mkdir(mode=0o700)
+    except FileExistsError:
+        return False
+    save(directory, host, [])
+    return True
+
+
 def load(directory: Path, host: str) -> History:
     path = directory / FILE
     if not path.is_file():
         hint = " It is a snapshot, which the playbook restore puts back." if (directory / "server").is_dir() else ""
         raise PbsError(f"{directory} is not the record of a run: it has no {FILE}.{hint}")
     record = read_record(path.read_bytes(), path)
-    history: History = {kind: {} for kind in ("resource", "queue", "server", "sched", "sched_config", "vnode", "hook")}
+    history: History = {
+        kind: {} for kind in ("resource", "queue", "server", "sched", "sched_config", "file", "node", "vnode", "hook")
+    }
     try:
         if record["complex"] != host:
             raise PbsError(f"{directory} is the record of a run on {record['complex']}, not on {host}. Use --limit.")

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from ..context import Context
 from ..errors import PbsError
 from ..plan.model import Change, Plan
+from ..ranges import fold_names
 from ..read.snapshot import save
+from ..state.inventory import short_name
 from ..want.model import Wanted
 from . import record
 
@@ -17,7 +20,10 @@ def recorded(context: Context, saves_snapshot: bool) -> Iterator[dict[str, Any]]
     """The dictionary is filled with the way back, for the module to return."""
     result: dict[str, Any] = {}
     changes: list[Change] = []
-    run = context.new_record_dir(record.DIRECTORY)
+    # The MoMs have had their turn, and may have begun the record.
+    begun = [Path(reply["run"]) for reply in context.moms.values() if reply.get("run")]
+    run = begun[0] if begun else context.new_record_dir(record.DIRECTORY)
+    _note_moms(context)
 
     def record_first(wanted: Wanted, plan: Plan) -> None:
         if context.check or not plan.changes:
@@ -31,7 +37,8 @@ def recorded(context: Context, saves_snapshot: bool) -> Iterator[dict[str, Any]]
             result.update(run=str(run), undo=context.undo_command(run))
             if saves_snapshot:
                 result["snapshot"] = _save_snapshot(context, wanted)
-            context.controller.say(f"To undo this run: {result['undo']}")
+            if not begun:
+                context.controller.say(f"To undo this run: {result['undo']}")
 
     context.converger.before_write.append(record_first)
     try:
@@ -39,6 +46,13 @@ def recorded(context: Context, saves_snapshot: bool) -> Iterator[dict[str, Any]]
     except PbsError as error:
         error.result |= result
         raise
+
+
+def _note_moms(context: Context) -> None:
+    converger, moms = context.converger, context.moms
+    converger.running_moms = {short_name(host) for host, reply in moms.items() if reply.get("running")}
+    if down := [host for host, reply in moms.items() if reply.get("unreachable")]:
+        converger.done.notes.append(f"{fold_names(down)} could not be reached, so their MoMs are left for the next run")
 
 
 def _save_snapshot(context: Context, wanted: Wanted) -> str:

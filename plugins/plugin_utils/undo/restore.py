@@ -7,13 +7,38 @@ from ..cray import inventory_check
 from ..cray.merging import merge, shares
 from ..cray.successors import successions
 from ..errors import PbsError
-from ..hooks.names import BULK_HOOK
+from ..hooks.names import BULK_HOOK, NEW_NODES_HOOK
+from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_node_changes
 from ..read import layout
 from ..state import catalog
-from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, State, Values, has_state, is_stale
-from ..state.site_values import HARDWARE, is_moms_resource, lacks_running_mode, site_sched_values, site_values
+from ..state.model import (
+    AOE,
+    AVAILABLE,
+    HBMEM,
+    RESOURCE_GROUP,
+    SCHED_CONFIG,
+    SCRIPTS,
+    VNTYPE,
+    State,
+    Values,
+    has_state,
+    is_stale,
+    is_unreported,
+)
+from ..state.site_values import (
+    HARDWARE,
+    SCHED_PLACES,
+    chosen_cpus,
+    creation_values,
+    further_sched_values,
+    is_moms_resource,
+    lacks_running_mode,
+    site_sched_values,
+    site_values,
+)
 from ..want.hooks import python3_error
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
+from ..want.schedulers import drop_unless_serving, new_scheduler
 from ..want.uses import drop_unless_used, jobs_using
 from ..want.vnodes import keep_running_modes
 
@@ -29,10 +54,12 @@ class Restore:
     about: dict[str, Any]
 
     def describe(self, have: State) -> Wanted:
-        saved, wanted = self.saved, Wanted(have)
+        saved = self.saved
         if saved.vnodes and have.vnodes and saved.vnodes.keys().isdisjoint(have.vnodes):
             raise PbsError("The snapshot has no vnode in common with this complex, so it is another complex's.")
         self.same_version = saved.version.is_same_major(have.version)
+        wanted = self._with_nodes(have)
+        have = wanted.have
         if self.same_version:
             for kind, value_kinds in saved.extra_attributes.items():
                 wanted.schema.add_attributes(kind, value_kinds)
@@ -47,12 +74,54 @@ class Restore:
             wanted.sched = self._attributes(wanted, "sched", site_sched_values(saved), site_sched_values(have))
             wanted.sched.pop("scheduling", None)
         wanted.sched_files = {name: config.data for name, config in saved.sched_configs.items()}
+        self._schedulers(wanted)
         if layout.HOOKS in saved.files:
             self._hooks(wanted)
         self._vnodes(wanted)
         if layout.PRINTED in saved.files:
             self._remove_additions(wanted)
+        if saved.sched:
+            drop_unless_serving(wanted, [name for name in wanted.sched_names()[1:] if name not in saved.scheds])
+        hold_back_new_nodes(wanted, False, saved.nodes)
         return wanted
+
+    def _with_nodes(self, have: State) -> Wanted:
+        """A pasted listing may show only some nodes, so only a snapshot of ours can say that one was added since."""
+        saved = self.saved
+        new = {name: creation_values(name, saved.vnodes[name]) for name in saved.nodes if name not in have.vnodes}
+        added = {name: why_it_stays(have, name) for name in have.nodes if self.about and name not in saved.vnodes}
+        new = {
+            name: values
+            for name, values in new.items()
+            if "Mom" in saved.vnodes[name] and not is_stale(saved.vnodes[name])
+        }
+        wanted = with_node_changes(have, new, [name for name, reason in added.items() if not reason])
+        wanted.notes += [
+            f"Node {name} is not in the snapshot, but stays, because {reason}"
+            for name, reason in added.items()
+            if reason
+        ]
+        return wanted
+
+    def _schedulers(self, wanted: Wanted) -> None:
+        saved, have = self.saved, wanted.have
+        for name in (name for name in saved.scheds if name != "default" and have.version.has_several_schedulers):
+            values, now = (
+                further_sched_values(saved, name),
+                further_sched_values(have, name) if name in have.scheds else {},
+            )
+            changes = self._attributes(wanted, "sched", values, now) | {"partition": values.get("partition")}
+            if not now:
+                changes = (
+                    new_scheduler(wanted, name) | changes | {key: values[key] for key in SCHED_PLACES if key in values}
+                )
+                wanted.started_scheds.add(name)
+            wanted.other_scheds[name] = changes
+        files = {place: data for place, data in saved.priv_files.items() if place[1] != SCHED_CONFIG}
+        # A snapshot without the fairshare tree is one that has no scripts either.
+        if self.about and ("default", RESOURCE_GROUP) in files:
+            wanted.priv_files |= {place: None for place in have.priv_files if place[1].startswith(SCRIPTS)}
+        wanted.priv_files |= files
 
     def _resources(self, wanted: Wanted) -> None:
         for name, resource in self.saved.resources.items():
@@ -80,9 +149,9 @@ class Restore:
     def _hooks(self, wanted: Wanted) -> None:
         have = wanted.have
         kept = (
-            {BULK_HOOK}
+            {BULK_HOOK, NEW_NODES_HOOK}
             if self.same_version
-            else {BULK_HOOK, "pbs_cgroups", inventory_check.HOOK, inventory_check.BUILTIN}
+            else {BULK_HOOK, NEW_NODES_HOOK, "pbs_cgroups", inventory_check.HOOK, inventory_check.BUILTIN}
         )
         for name in have.hooks.keys() - self.saved.hooks.keys() - kept:
             if not have.hooks[name].builtin:
@@ -155,7 +224,9 @@ class Restore:
         if VNTYPE in changes:
             reported = "cray_login" if "cray_login" in now[VNTYPE] else "cray_compute"
             changes[VNTYPE] = saved.get(VNTYPE) if self.same_version and saved else reported
-        if self.same_version and saved and not is_stale(now) and not is_stale(saved):
+        if is_unreported(now):
+            changes |= chosen_cpus(saved) if len(self.saved.nodes.get(name, ())) == 1 else {}
+        elif self.same_version and saved and not is_stale(now) and not is_stale(saved) and not is_unreported(saved):
             keys = (HARDWARE | {HBMEM, "current_aoe"}) - (_CHANGE_BY_THEMSELVES - set(self.about.get("vnode_keys", [])))
             changes |= {key: saved.get(key) for key in keys if saved.get(key) != now.get(key)}
         return changes | {

@@ -1,16 +1,19 @@
 """What is wanted when one run's changes are to be taken back. A value that someone has changed since is left and named."""
 
+from ..hooks.names import NEW_NODES_HOOK
+from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_node_changes
 from ..plan.hooks import recorded_values
 from ..plan.limits import clashes
-from ..plan.model import EXISTS, content_of_text
+from ..plan.model import EXISTS, content_of_text, text_of_content
 from ..ranges import fold_names
 from ..restart_guard.wanted import want_guard_if_needed
 from ..state import catalog
 from ..state.model import AOE, Resource, State, Values, items
 from ..state.schema import Schema
-from ..state.site_values import own_comment, site_values
+from ..state.site_values import further_sched_values, own_comment, site_values
 from ..state.values import same
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
+from ..want.schedulers import drop_unless_serving
 from ..want.uses import drop_unless_used, jobs_using, mentions, uses
 from ..want.vnodes import keep_running_modes
 from . import sched_files
@@ -28,12 +31,33 @@ def describe(have: State, history: History, guard: str) -> Wanted:
 
 class _Reversal:
     def __init__(self, have: State, history: History) -> None:
-        self.have, self.history = have, history
-        self.wanted, self.schema = Wanted(have), Schema(have)
-        self.policies = PolicyReversal(self.wanted, history)
+        self.history, self.schema = history, Schema(have)
         # The names of the objects, by (kind, key, why it is left).
         self.left: dict[tuple[str, str, str], list[str]] = {}
         self.unrestored_resources: set[str] = set()
+        self.wanted = self._with_nodes_back(have)
+        self.have, self.policies = self.wanted.have, PolicyReversal(self.wanted, history)
+
+    def _with_nodes_back(self, have: State) -> Wanted:
+        new, gone = {}, []
+        for name, trails in self.history["node"].items():
+            if trails[EXISTS].before and name not in have.vnodes:
+                new[name] = {key: str(trail.before) for key, trail in trails.items() if key != EXISTS}
+            elif not trails[EXISTS].before and name in have.nodes:
+                edited = [key for each in have.nodes[name] for key in self._edited_keys(have, each)]
+                if reason := why_it_stays(have, name) or (edited and f"someone has changed its {edited[0]} since"):
+                    self._leave("node", name, "", f"cannot go, because {reason}")
+                else:
+                    gone.append(name)
+        return with_node_changes(have, new, gone)
+
+    def _edited_keys(self, have: State, vnode: str) -> list[str]:
+        values, trails = site_values(have.vnodes[vnode], have), self.history["vnode"].get(vnode, {})
+        return [
+            key
+            for key, text in values.items()
+            if key not in trails or not same(self.schema.kind_of("vnode", key), text, trails[key].afters[-1])
+        ]
 
     def describe(self, guard: str) -> Wanted:
         wanted, history = self.wanted, self.history
@@ -44,6 +68,7 @@ class _Reversal:
         new_queues = self._queues()
         wanted.server |= self._values("server", "", self.have.server)
         wanted.sched |= self._values("sched", "", self.have.sched)
+        new_scheds = self._schedulers()
         self._vnodes()
         self._hooks()
         for sched in history["sched_config"].keys() & self.have.sched_configs.keys():
@@ -52,12 +77,15 @@ class _Reversal:
         if new_queues:
             self.have.require_workload()
             drop_unless_used(wanted, new_queues)
+        drop_unless_serving(wanted, new_scheds)
+        self._files()
         staying = self._drop_resources(new_resources) + self.policies.want()
         for queue, key, obstacle in list(clashes(wanted)):
             del (wanted.queues[queue] if queue else wanted.server)[key]
             self._leave("queue" if queue else "server", queue, key, f"cannot come back while {obstacle}")
         # Jobs that ask for a resource that is off the line would run anywhere.
         wanted.placed |= {name: True for name in staying if name in self.have.sched_config.placed(self.have.version)}
+        hold_back_new_nodes(wanted, False, history["node"])
         want_guard_if_needed(wanted, guard)
         for (kind, key, why), names in self.left.items():
             subject = f"{kind} {fold_names(names)}".strip() + (key and f": {key}")
@@ -185,9 +213,50 @@ class _Reversal:
                 self.wanted.queues[name] = changes
         return new
 
+    def _schedulers(self) -> list[str]:
+        """Returns those that the run made."""
+        new, have = [], self.have
+        for name, trails in self.history["sched"].items():
+            now = further_sched_values(have, name) if name in have.scheds else {}
+            if not name or (now and EXISTS in trails and trails[EXISTS].before):
+                continue
+            if EXISTS in trails and not trails[EXISTS].before:
+                edited = [
+                    key
+                    for key in trails
+                    if key != EXISTS and not self._is_among("sched", key, now.get(key), trails[key].afters)
+                ]
+                if now and edited:
+                    self._leave("sched", name, "", f"{_CHANGED} ({', '.join(edited)})")
+                elif now:
+                    new.append(name)
+            elif not now and EXISTS not in trails:
+                self._leave("sched", name, "", "has been deleted since")
+            else:
+                self.wanted.other_scheds[name] = self._values("sched", name, now)
+                self.wanted.started_scheds |= {name} if not now else set()
+        return new
+
+    def _files(self) -> None:
+        """Those of a scheduler that the run made go only with it."""
+        wanted = self.wanted
+        for sched, trails in self.history["file"].items():
+            is_its_own = EXISTS in self.history["sched"].get(sched, {})
+            for file, trail in trails.items() if not is_its_own or sched in wanted.absent_scheds else ():
+                held = self.have.priv_files.get((sched, file))
+                if (None if held is None else text_of_content(held)) in trail.texts:
+                    wanted.priv_files[sched, file] = None if trail.before is None else content_of_text(trail.before)
+                else:
+                    self._leave("file", file if sched == "default" else f"sched_priv_{sched}/{file}", "", _CHANGED)
+
     def _vnodes(self) -> None:
         wanted, have = self.wanted, self.have
+        # A node that the run made goes with all its vnodes, or stays whole.
+        made = {name for name, trails in self.history["node"].items() if not trails[EXISTS].before}
+        whole = {name for node in made & have.nodes.keys() for name in have.nodes[node]}
         for name, trails in self.history["vnode"].items():
+            if name in whole or (name not in have.vnodes and name.partition("[")[0] in self.history["node"]):
+                continue
             if name not in have.vnodes:
                 self._leave("vnode", name, "", "no longer exists")
                 continue
@@ -221,7 +290,7 @@ class _Reversal:
         hooks = self.wanted.hooks
         for name, trails in self.history["hook"].items():
             now = recorded_values(name, self.have.hooks[name]) if name in self.have.hooks else {}
-            if self.policies.owns_hook(name) or self._is_edited("hook", name, now):
+            if name == NEW_NODES_HOOK or self.policies.owns_hook(name) or self._is_edited("hook", name, now):
                 continue
             if EXISTS in trails and not trails[EXISTS].before:
                 hooks[name] = WantedHook("undo", absent=True)

@@ -8,10 +8,10 @@ from ..cray.successors import successions
 from ..errors import PbsError
 from ..findings import SERIOUS, worst_first
 from ..hooks.names import POLICIES_HOOK
+from ..moms.reporting import is_ready
 from ..ranges import fold_names
 from ..read.live import ServerDown
-from ..state.model import State, Values
-from ..state.versions import Version
+from ..state.model import State
 from ..want.model import Wanted
 from . import lost_settings, records, report, scheduling
 from .carry import Carry
@@ -73,7 +73,7 @@ def _wait_for_new_pbs(context: Context, record: Record) -> State:
             return have
         if time.monotonic() >= deadline or context.check:
             raise PbsError(
-                f"Gave up waiting for {missing}. Scheduling stays off. Start or HUP the new MoM on the login nodes, and run again."
+                f"Gave up waiting for {missing}. Scheduling stays off. Start the new MoM on the login nodes, list them in pbs_mom_hosts, and run again."
             )
         if missing != said:
             context.controller.say(f"Waiting for {missing}")
@@ -91,17 +91,9 @@ def _still_missing(context: Context, before: State, have: State) -> str:
     for node in successions(before, have):
         if node.nid in alps.nodes and alps.nodes[node.nid].serves_batch and node.host == f"{alps.mpp_host}_{node.nid}":
             vnodes = [have.vnodes[name] for name in node.new]
-            if not vnodes or not all(_is_ready(have, vnode) for vnode in vnodes):
+            if not vnodes or not all(is_ready(have, vnode) for vnode in vnodes):
                 late.append(node.host)
     return f"the new MoM's vnodes of {fold_names(late)}" if late else ""
-
-
-def _is_ready(have: State, vnode: Values) -> bool:
-    """An old MoM still reports the old vnodes."""
-    text = vnode.get("pbs_version", "")
-    if not any(map(str.isdigit, text)) or (have.version.needs_vnode_license and "license" not in vnode):
-        return False
-    return text == have.version.text or Version.of(text).is_same_major(have.version)
 
 
 def _carry_and_resume(context: Context, record: Record) -> list[str]:
@@ -119,7 +111,7 @@ def _carry_and_resume(context: Context, record: Record) -> list[str]:
     def describe(have: State) -> Wanted:
         wanted = context.site(base).describe(have)
         carry.refuse_conflicts(wanted)
-        wishes.update({"server": wish} if (wish := wanted.withhold_scheduling()) else {})
+        wishes.update(wanted.withhold_scheduling())
         return wanted
 
     scheduling.stop(converger)

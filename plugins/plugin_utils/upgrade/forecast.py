@@ -6,6 +6,8 @@ from dataclasses import replace
 from ..context import Context
 from ..errors import PbsError
 from ..findings import SERIOUS, WARNING, Finding
+from ..moms.keys import keys_it_lacks
+from ..moms.replies import moms_in, unread
 from ..plan.planner import make_plan
 from ..state import catalog
 from ..state.model import State
@@ -45,4 +47,25 @@ def findings(context: Context, have: State, target: Version) -> Iterator[Finding
             f"on {target}, {str(error).rstrip('.')}",
             "upgrade_finish would stop there, with scheduling off",
             "take it out of the variables, which changes nothing in PBS, and put its new form in after the upgrade",
+        )
+
+
+def mom_findings(context: Context, target: Version) -> Iterator[Finding]:
+    hosts: dict[str, list[str]] = {}
+    for host, mom in moms_in(context.moms).items():
+        for key in keys_it_lacks(mom.config, target):
+            hosts.setdefault(key, []).append(host)
+    for key, names in hosts.items():
+        fix = "set it to null in pbs_mom_config, run site, and then take it out of the variables"
+        yield Finding(
+            "mom_config", SERIOUS, f"the MoM of {target} does not have {key}", "It would not start", fix, names
+        )
+    for reason, names in unread(context.moms).items():
+        yield Finding(
+            "mom_config",
+            WARNING,
+            f"these MoMs were not checked: {reason}",
+            "They may keep the old PBS",
+            "bring the hosts back first",
+            names,
         )

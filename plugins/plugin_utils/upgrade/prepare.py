@@ -8,6 +8,7 @@ from ..apply.writer import duration
 from ..context import Context
 from ..errors import PbsError, blame
 from ..findings import SERIOUS, worst_first
+from ..moms.replies import saved_moms
 from ..read import snapshot
 from ..read.live import CONFIGURATION, WORKLOAD
 from ..state.model import State, is_suspended
@@ -47,7 +48,7 @@ def prepare(context: Context) -> dict[str, Any]:
         record = records.new_record(
             context.records_dir, Progress(records.DRAINING, have.version.text, scheduling.current(have))
         )
-        snapshot.save(record.first_snapshot, have, readiness.alps)
+        snapshot.save(record.first_snapshot, have, readiness.alps, moms=saved_moms(context.moms))
         record.save()
     converger.converge(readiness.mends)
     scheduling.stop(converger)
@@ -77,7 +78,13 @@ def _checked(context: Context, readiness: Readiness, target: Version) -> list[st
     ignored = [fields.choice("pbs_upgrade_ignore", check, CHECKS) for check in context.options["ignore"]]
     # A mistake in the variables must show now, not when the complex is down and upgrade_finish needs them.
     context.converger.plan(context.site().describe)
-    findings = worst_first([*readiness.findings(), *forecast.findings(context, readiness.have, target)])
+    findings = worst_first(
+        [
+            *readiness.findings(),
+            *forecast.findings(context, readiness.have, target),
+            *forecast.mom_findings(context, target),
+        ]
+    )
     summary = [str(finding) for finding in findings]
     if blocking := sorted({finding.check for finding in findings if finding.severity == SERIOUS} - set(ignored)):
         head = f"The complex is not ready for {target}, and nothing was changed. To go on regardless, list {', '.join(blocking)} in pbs_upgrade_ignore."

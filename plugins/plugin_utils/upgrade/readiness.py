@@ -22,7 +22,16 @@ from ..want.model import Wanted, WantedResource
 from ..want.uses import jobs_using, uses
 from ..want.vnodes import keep_running_modes
 
-CHECKS = ("resource_clash", "hook_python", "conflict", "queued_job", "reservation", "suspended_job", "variables")
+CHECKS = (
+    "resource_clash",
+    "hook_python",
+    "conflict",
+    "queued_job",
+    "reservation",
+    "suspended_job",
+    "variables",
+    "mom_config",
+)
 
 
 @dataclass

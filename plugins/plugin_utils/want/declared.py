@@ -14,6 +14,8 @@ from ansible.module_utils.common.yaml import SafeLoader
 _ROOT = Path(__file__).parent.parent
 # In the form of a module's `options`, by the variables' names without pbs_.
 Options = dict[str, dict[str, Any]]
+# Each describes a whole file of the scheduler. So an empty one empties that, and only null leaves it alone.
+FILE_VARIABLES = ("fairshare", "prime_time", "holidays", "dedicated_time")
 
 
 @cache
@@ -53,4 +55,4 @@ def names_a_policy(variables: Mapping[str, Any]) -> bool:
 
 
 def describes_a_site(variables: Mapping[str, Any]) -> bool:
-    return any(variables.get(name) for name, option in site_options().items() if option["type"] in ("dict", "list"))
+    return any(variables.get(name) for name, option in site_options().items() if option["type"] != "str")

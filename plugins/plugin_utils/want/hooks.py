@@ -1,9 +1,7 @@
 """The variable pbs_hooks."""
 
-import codecs
 import re
 import warnings
-from collections.abc import Callable
 
 from ..errors import PbsError, blame, did_you_mean
 from ..hooks.names import PREFIX
@@ -11,9 +9,9 @@ from ..state import catalog
 from ..state.model import items
 from ..state.versions import NEWEST
 from . import fields, hook_config
+from .contents import ReadFile, clean_text
 from .model import Wanted, WantedHook
 
-ReadFile = Callable[[str], bytes]
 _CONTENT = ("src", "content", "config_src", "config", "config_keys")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
 _FAIL_ACTIONS = ("none", "offline_vnodes", "clear_vnodes_upon_recovery", "scheduler_restart_cycle")
@@ -43,16 +41,11 @@ def add_hooks(wanted: Wanted, given: object, read_file: ReadFile) -> None:
             hook.config = hook_config.wanted_config(name, spec, whole_config, have.config if have else b"")
             _check_attributes(wanted, name, hook)
             if hook.body is not None:
-                hook.body = clean_body(hook.body)
+                hook.body = clean_text(hook.body)
                 if wanted.have.version.runs_hooks_on_python_3 and (error := python3_error(hook.body)):
                     raise ValueError(f"its body does not compile: {error}")
             elif not have:
                 raise ValueError("a new hook needs src or content")
-
-
-def clean_body(body: bytes) -> bytes:
-    """As the Python 2 of older servers can compile it."""
-    return body.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def python3_error(body: bytes) -> str:

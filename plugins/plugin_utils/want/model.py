@@ -33,6 +33,8 @@ class WantedHook:
     remark: str = ""
     # The site's variables name it, so no feature overrules them.
     is_named_by_site: bool = False
+    # It is changed only once the vnodes have their values.
+    is_late: bool = False
 
 
 @dataclass
@@ -41,11 +43,27 @@ class Wanted:
     resources: dict[str, WantedResource] = field(default_factory=dict)
     vnodes: dict[str, Changes] = field(default_factory=dict)
     absent_vnodes: list[str] = field(default_factory=list)
+    # `have` already shows these nodes, which are to be created with these attributes, and lacks those that are to go.
+    new_nodes: dict[str, Values] = field(default_factory=dict)
+    deleted_nodes: dict[str, dict[str, Values]] = field(default_factory=dict)
+    # The nodes that pbs_nodes says are absent, and those whose MoM has not yet said what vnodes it has.
+    absent_hosts: set[str] = field(default_factory=set)
+    unreported_nodes: set[str] = field(default_factory=set)
+    # Of the vnodes that the hook for new nodes has held, those that it has done with.
+    released_vnodes: list[str] = field(default_factory=list)
     queues: dict[str, Changes] = field(default_factory=dict)
     absent_queues: set[str] = field(default_factory=set)
     server: Changes = field(default_factory=dict)
     sched: Changes = field(default_factory=dict)
+    # Each is created if need be. Only the `started_scheds` get their daemon started.
     other_scheds: dict[str, Changes] = field(default_factory=dict)
+    started_scheds: set[str] = field(default_factory=set)
+    absent_scheds: set[str] = field(default_factory=set)
+    other_sched_configs: dict[str, dict[str, list[Setting]]] = field(default_factory=dict)
+    # The files beside sched_config, by scheduler and name. None deletes one.
+    priv_files: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
+    # The command of each dynamic resource, for every scheduler. None takes its line away.
+    dynamic_resources: dict[str, str | None] = field(default_factory=dict)
     sched_config: dict[str, list[Setting]] = field(default_factory=dict)
     sched_files: dict[str, bytes] = field(default_factory=dict)
     # Resources that must be on the schedulers' resources lines, or must not.
@@ -56,8 +74,8 @@ class Wanted:
     # New hooks that are no reason to write by themselves.
     with_any_change: dict[str, WantedHook] = field(default_factory=dict)
     job_changes: JobChanges | None = None
-    # Whether more can be done once this has been applied.
-    needs_second_pass: bool = False
+    # More than one where more can be done once this has been applied.
+    most_passes: int = 1
     notes_on_what_stays: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     schema: Schema = field(init=False)
@@ -88,6 +106,14 @@ class Wanted:
 
     def queue_names(self) -> list[str]:
         return [name for name in self.have.queues | self.queues if name not in self.absent_queues]
+
+    def sched_names(self) -> list[str]:
+        """The default scheduler, and the others that exist once all that is wanted so far has been applied."""
+        names = dict.fromkeys(["default", *self.have.scheds, *self.other_scheds])
+        return [name for name in names if name not in self.absent_scheds]
+
+    def other_sched(self, name: str) -> dict[str, str]:
+        return _merged(self.have.scheds.get(name, {}), self.other_scheds.get(name, {}))
 
     def server_values(self) -> dict[str, str]:
         return _merged(self.have.server, self.server)
@@ -120,10 +146,11 @@ class Wanted:
         """Whether the hook exists once all that is wanted so far has been applied."""
         return not self.hooks[name].absent if name in self.hooks else name in self.have.hooks
 
-    def withhold_scheduling(self) -> str | None:
-        """Leave `scheduling` alone, and return what was wanted of it."""
-        wishes = self.server.pop("scheduling", None), self.sched.pop("scheduling", None)
-        return wishes[0] or wishes[1]
+    def withhold_scheduling(self) -> Values:
+        """Leave `scheduling` alone, and return what was wanted of it, by qmgr's name for each scheduler."""
+        wishes = {f"sched {name}": changes.pop("scheduling", None) for name, changes in self.other_scheds.items()}
+        own = self.server.pop("scheduling", None), self.sched.pop("scheduling", None)
+        return {target: text for target, text in (wishes | {"server": own[0] or own[1]}).items() if text}
 
     def note_vnodes(self, names: Iterable[str], text: str) -> None:
         if folded := fold_names(names):

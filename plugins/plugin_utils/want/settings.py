@@ -5,11 +5,12 @@ import re
 
 from ..errors import blame, did_you_mean
 from ..state import catalog, sched_config
-from ..state.sched_config import Setting
+from ..state.model import Values
+from ..state.sched_config import SchedConfig, Setting
 from ..state.values import check_text
 from . import fields
 from .declared import keys_of
-from .model import Wanted
+from .model import Changes, Wanted
 
 _ATTRIBUTE_TYPES = (*catalog.CUSTOM_TYPES, "time", "limit", "limits", "resources")
 _SORT_WORDS = (
@@ -64,26 +65,35 @@ def add_server(wanted: Wanted, server: object, sched: object) -> None:
         ("pbs_server_attributes", wanted.server, wanted.have.server),
         ("pbs_sched_attributes", wanted.sched, wanted.have.sched),
     ):
-        if (formula := changes.get("job_sort_formula")) and formula != have.get("job_sort_formula"):
-            with blame(f"{source}.job_sort_formula"):
-                _check_formula(wanted, formula)
+        check_formula(wanted, source, changes, have)
 
 
-def _check_formula(wanted: Wanted, formula: str) -> None:
-    for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", formula):
-        if word not in _FORMULA_WORDS and not keyword.iskeyword(word):
-            wanted.schema.resource(word)
+def check_formula(wanted: Wanted, source: str, changes: Changes, have: Values) -> None:
+    formula = changes.get("job_sort_formula")
+    if not formula or formula == have.get("job_sort_formula"):
+        return
+    with blame(f"{source}.job_sort_formula"):
+        for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", formula):
+            if word not in _FORMULA_WORDS and not keyword.iskeyword(word):
+                wanted.schema.resource(word)
 
 
 def add_sched_config(wanted: Wanted, given: object) -> None:
-    for key, value in fields.mapping("pbs_sched_config", given).items():
-        with blame(f"pbs_sched_config.{key}"):
-            held = wanted.have.sched_config.settings.get(key, [])
-            settings = wanted.sched_config[str(key)] = [] if value is None else _settings(wanted, key, value)
+    wanted.sched_config |= sched_config_keys(wanted, "pbs_sched_config", given, wanted.have.sched_config)
+
+
+def sched_config_keys(wanted: Wanted, source: str, given: object, config: SchedConfig) -> dict[str, list[Setting]]:
+    """What `config` has already is not judged."""
+    found = {}
+    for key, value in fields.mapping(source, given).items():
+        with blame(f"{source}.{key}"):
+            held = config.settings.get(key, [])
+            settings = found[str(key)] = [] if value is None else _settings(wanted, key, value)
             if settings and sched_config.meaning(key, settings) != sched_config.meaning(key, held):
                 _check_key(wanted, key)
             for setting in set(settings) - set(held):
                 _check_value(wanted, key, setting.value)
+    return found
 
 
 def _check_key(wanted: Wanted, key: str) -> None:

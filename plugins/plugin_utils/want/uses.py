@@ -32,8 +32,9 @@ def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
     if not deleting:
         objects = {f"queue {each}": values for each, values in have.queues.items()} | {"server": have.server}
     found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := mentions(values, name))]
-    for key, settings in (have.sched_config.settings | wanted.sched_config).items():
-        if key != "resources" and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
+    for key, settings in wanted.final_sched_config().settings.items():
+        is_planned = key == "resources" or (key == "server_dyn_res" and name in wanted.dynamic_resources)
+        if not is_planned and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
             found.append(f"sched_config ({key})")
     return found
 

@@ -27,12 +27,17 @@ class _Effect:
     host_amounts: list[HostAmount]
 
 
-def add_vnode_rules(wanted: Wanted, given: list[Any]) -> None:
+def add_vnode_rules(wanted: Wanted, given: list[Any], last: dict[str, dict[str, Any]] | None = None) -> None:
     """A `where` may look at what a later rule sets, and must see now what it would see in the next run.
 
     So the rules are applied anew, each time knowing what the later ones did, until they select the same.
+    The `last` rules are by the name of their variable.
     """
     rules = [fields.mapping(f"pbs_vnodes[{at}]", rule, keys_of("vnodes")) for at, rule in enumerate(given)]
+    sources = [f"pbs_vnodes[{at}]" for at in range(len(rules))]
+    for source, rule in (last or {}).items():
+        sources.append(source)
+        rules.append(rule)
     looks_ahead = any(rule.get("where") for rule in rules[:-1])
     start = wanted.vnodes
     previous: list[_Effect] = []
@@ -41,7 +46,7 @@ def add_vnode_rules(wanted: Wanted, given: list[Any]) -> None:
         if looks_ahead:
             wanted.vnodes = {name: dict(changes) for name, changes in start.items()}
         effects = [
-            _apply(wanted, f"pbs_vnodes[{at}]", rule, partial(_set_later, previous[at + 1 :], outcome))
+            _apply(wanted, sources[at], rule, partial(_set_later, previous[at + 1 :], outcome))
             for at, rule in enumerate(rules)
         ]
         if effects == previous or not looks_ahead:
@@ -83,10 +88,11 @@ def _apply(wanted: Wanted, source: str, rule: dict[str, Any], set_later: SetLate
 
 def _refuse_change_after_creation(wanted: Wanted, source: str, names: list[str], values: Changes) -> None:
     for key in catalog.ONLY_AT_CREATION.intersection(values):
-        if others := [name for name in names if wanted.have.vnodes[name].get(key) != values[key]]:
+        others = [name for name in names if wanted.have.vnodes[name].get(key) != values[key]]
+        if others := [name for name in others if name not in wanted.new_nodes]:
             raise PbsError(
                 f"{source}.attributes.{key}: {fold_names(others)} have another value, and PBS takes it only with "
-                f"`create node`. Delete each host while no job runs on it, create it with its {key}, and run again."
+                f"`create node`. Make each node absent in pbs_nodes for one run, and then present again."
             )
 
 

@@ -2,11 +2,19 @@
 # docs/variables.md describes each of these.
 # Begin: written by `make role`.
 pbs_resources: {}
+pbs_nodes: []
 pbs_vnodes: []
 pbs_queues: {}
 pbs_server_attributes: {}
 pbs_sched_attributes: {}
 pbs_sched_config: {}
+pbs_schedulers: {}
+pbs_fairshare: null
+pbs_prime_time: null
+pbs_holidays: null
+pbs_dedicated_time: null
+pbs_dynamic_resources: {}
+pbs_exclusive: []
 pbs_hooks: {}
 pbs_extra_attributes: {}
 pbs_xeon_phi: {}
@@ -19,6 +27,8 @@ pbs_job_switches: {}
 pbs_alps_host: "{{ inventory_hostname }}"
 pbs_mom_hosts: []
 pbs_snapshot: ""
+pbs_packages: []
+pbs_conf: {}
 
 pbs_snapshot_dest: ""
 pbs_undo_run: ""

@@ -38,6 +38,10 @@ argument_specs:
       pbs_resources:
         description: Custom resources by name.
         type: dict
+      pbs_nodes:
+        description: The hosts that PBS is to know. A later entry wins.
+        type: list
+        elements: dict
       pbs_vnodes:
         description: Rules for vnode values. A later rule wins.
         type: list
@@ -54,6 +58,28 @@ argument_specs:
       pbs_sched_config:
         description: Keys of the default scheduler's sched_config.
         type: dict
+      pbs_schedulers:
+        description: Further schedulers by name.
+        type: dict
+      pbs_fairshare:
+        description: The whole fairshare tree. Without it, the tree is left alone.
+        type: raw
+      pbs_prime_time:
+        description: When prime time begins and ends, under C(weekday) or a day's name. Without it, prime time is left alone.
+        type: raw
+      pbs_holidays:
+        description: The list of all dates without prime time. Without it, the holidays are left alone.
+        type: raw
+      pbs_dedicated_time:
+        description: The list of all dedicated periods, each with C(from) and C(to). Without it, they are left alone.
+        type: raw
+      pbs_dynamic_resources:
+        description: Resources of which a script tells the scheduler how much is free, such as floating licences.
+        type: dict
+      pbs_exclusive:
+        description: Kinds of object of which only the named ones may exist.
+        type: list
+        elements: str
       pbs_hooks:
         description: The site's hooks by name.
         type: dict
@@ -77,9 +103,40 @@ argument_specs:
         description: Job switches by name.
         type: dict
       # End: written by `make role`.
+  moms:
+    short_description: Converge a MoM, on its own host
+    description: See C(docs/nodes.md). A variable that the host lacks is taken from its server.
+    options:
+      pbs_mom_config:
+        description: Keys of the MoM's config.
+        type: dict
+      pbs_mom_files:
+        description: The prologue, the epilogue and vnode definition files.
+        type: dict
+      pbs_mom_overrides:
+        description: More keys and files for some hosts.
+        type: list
+        elements: dict
+      pbs_node_resources:
+        description: The resources of this host's vnodes. The server's run reads it.
+        type: dict
+      pbs_node_attributes:
+        description: The attributes of this host's vnodes. The server's run reads it.
+        type: dict
+  install:
+    short_description: Install PBS on a host
+    description: See C(docs/installing.md).
+    options:
+      pbs_packages:
+        description: RPM or Debian files on the controller, or names of packages.
+        type: list
+        elements: str
+      pbs_conf:
+        description: Keys of pbs.conf.
+        type: dict
   explain:
     short_description: Explain a job request
-    description: See C(docs/placement.md). The variables of the main entry point apply too.
+    description: See C(docs/explain.md). The variables of the main entry point apply too.
     options:
       pbs_request:
         description: Arguments of qsub.

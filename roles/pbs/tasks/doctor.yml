@@ -10,6 +10,7 @@
     html: "{{ pbs_doctor_html | regex_replace(__pbs_last_part, __pbs_own_file) }}"
     json: "{{ pbs_doctor_json | regex_replace(__pbs_last_part, __pbs_own_file) }}"
     fail_on: "{{ pbs_doctor_fail_on }}"
+    moms: "{{ __pbs_moms }}"
     alps: "{{ __pbs_alps }}"
     snapshot: "{{ pbs_snapshot }}"
   module_defaults:

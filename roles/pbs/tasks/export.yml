@@ -7,6 +7,7 @@
   hpcops.pbs.pbs_export:
     dest: "{{ pbs_export_dest ~ __pbs_own_directory }}"
     force: "{{ pbs_export_force }}"
+    moms: "{{ __pbs_moms }}"
     torque_server: "{{ pbs_export_torque_server }}"
     torque_nodes: "{{ pbs_export_torque_nodes }}"
     alps: "{{ __pbs_alps }}"

@@ -7,4 +7,5 @@
 - name: Ensure that the complex is configured as in the snapshot
   hpcops.pbs.pbs_restore:
     src: "{{ pbs_restore_from }}"
+    moms: "{{ __pbs_moms }}"
   register: pbs_result

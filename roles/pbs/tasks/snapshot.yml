@@ -9,6 +9,7 @@
   hpcops.pbs.pbs_snapshot:
     dest: "{{ pbs_snapshot_dest and pbs_snapshot_dest ~ __pbs_own_directory }}"
     alps: "{{ __pbs_alps }}"
+    moms: "{{ __pbs_moms }}"
   register: pbs_result
 
 - name: Say where it is

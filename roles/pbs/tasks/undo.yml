@@ -7,4 +7,5 @@
   hpcops.pbs.pbs_undo:
     run: "{{ pbs_undo_run }}"
     alps: "{{ __pbs_alps }}"
+    moms: "{{ __pbs_moms }}"
   register: pbs_result

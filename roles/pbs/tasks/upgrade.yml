@@ -2,9 +2,10 @@
 - name: Insist on an install step
   ansible.builtin.fail:
     msg: >-
-      Give pbs_upgrade_install_command or pbs_upgrade_install_tasks, the site's own step that installs and starts the new PBS.
+      Give pbs_upgrade_install_command or pbs_upgrade_install_tasks, the site's own step that installs and starts the new PBS,
+      or its packages in pbs_packages.
       To install by hand, run upgrade_prepare before and upgrade_finish after.
-  when: not (pbs_upgrade_install_command or pbs_upgrade_install_tasks)
+  when: not (pbs_upgrade_install_command or pbs_upgrade_install_tasks or pbs_packages)
 
 - name: Insist that the install tasks exist
   ansible.builtin.fail:
@@ -21,9 +22,9 @@
 - name: Install and finish
   when: __pbs_prepared.pending and not ansible_check_mode
   block:
-    - name: Install on the server, then on the login nodes
+    - name: Install on the server, then on the MoMs' hosts
       ansible.builtin.include_tasks: upgrade_install.yml
-      loop: "{{ ([inventory_hostname] + pbs_mom_hosts) | unique | reject('in', __pbs_prepared.installed) | list }}"
+      loop: "{{ ([inventory_hostname] + (__pbs_mom_hosts if __pbs_installs_packages else pbs_mom_hosts)) | unique | reject('in', __pbs_prepared.installed) | list }}"
       loop_control:
         loop_var: pbs_install_host
 

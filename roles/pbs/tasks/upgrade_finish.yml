@@ -3,6 +3,18 @@
   ansible.builtin.include_tasks: alps.yml
   when: __pbs_alps_elsewhere
 
+- name: Find out whether this is a Cray
+  hpcops.pbs.pbs_info:
+    gather: [resources]
+  register: __pbs_probe
+  # The last task says what is wrong with the server, or waits for it.
+  failed_when: false
+  when: not pbs_snapshot
+
+- name: HUP the new MoMs until the server has their vnodes
+  ansible.builtin.include_tasks: report_vnodes.yml
+  when: __pbs_probe.cray | default(false)
+
 - name: Ensure that the values are carried over and verified
   hpcops.pbs.pbs_upgrade:
     step: finish

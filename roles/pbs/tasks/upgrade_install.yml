@@ -16,6 +16,14 @@
       delegate_to: "{{ pbs_install_host }}"
   when: pbs_upgrade_install_tasks | length > 0
 
+- name: Install the site's packages
+  hpcops.pbs.pbs_install:
+    host: "{{ pbs_install_host }}"
+    packages: "{{ pbs_packages if pbs_install_host == inventory_hostname else hostvars[pbs_install_host].pbs_packages | default(pbs_packages) }}"
+    conf: "{{ hostvars[pbs_install_host].pbs_conf | default({}) }}"
+  delegate_to: "{{ pbs_install_host }}"
+  when: __pbs_installs_packages
+
 - name: Record that it has ended
   hpcops.pbs.pbs_upgrade:
     step: installed

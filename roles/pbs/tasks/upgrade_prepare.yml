@@ -12,6 +12,7 @@
     ignore: "{{ pbs_upgrade_ignore }}"
     drain_seconds: "{{ pbs_upgrade_drain_seconds }}"
     alps: "{{ __pbs_alps }}"
+    moms: "{{ __pbs_moms }}"
     snapshot: "{{ pbs_snapshot }}"
   module_defaults:
     group/hpcops.pbs.site: "{{ __pbs_site }}"

@@ -4,6 +4,10 @@ __pbs_alps: "{{ __pbs_alps_reply if __pbs_alps_reply.groups is defined else {} }
 __pbs_selectors: "{{ (pbs_vnodes or []) + (pbs_fabrics or {}).values() | list }}"
 __pbs_needs_inventory: "{{ __pbs_selectors | selectattr('where.labels', 'defined') | list | length > 0 }}"
 __pbs_install_tasks: "{{ [inventory_dir, pbs_upgrade_install_tasks] | path_join }}"
+__pbs_installs_packages: "{{ not (pbs_upgrade_install_command or pbs_upgrade_install_tasks) }}"
+__pbs_mom_group: "{{ groups.pbs_mom | default([]) }}"
+__pbs_mom_hosts: "{{ pbs_mom_hosts or (__pbs_mom_group if groups.pbs_server | length == 1 else []) }}"
+__pbs_moms: "{{ dict(__pbs_mom_group | zip(__pbs_mom_group | map('extract', hostvars) | map(attribute='__pbs_mom', default={}))) }}"
 # Several complexes must not write over each other.
 __pbs_own_directory: "{{ '/' ~ inventory_hostname if ansible_play_hosts_all | length > 1 else '' }}"
 __pbs_last_part: (?=[^/]+$)(?<![^/])
@@ -11,11 +15,19 @@ __pbs_own_file: "{{ inventory_hostname ~ '-' if ansible_play_hosts_all | length 
 # Begin: written by `make role`.
 __pbs_site:
   resources: "{{ pbs_resources or {} }}"
+  nodes: "{{ pbs_nodes or [] }}"
   vnodes: "{{ pbs_vnodes or [] }}"
   queues: "{{ pbs_queues or {} }}"
   server_attributes: "{{ pbs_server_attributes or {} }}"
   sched_attributes: "{{ pbs_sched_attributes or {} }}"
   sched_config: "{{ pbs_sched_config or {} }}"
+  schedulers: "{{ (pbs_schedulers or {}) | to_json | from_json }}"
+  fairshare: "{{ pbs_fairshare }}"
+  prime_time: "{{ pbs_prime_time }}"
+  holidays: "{{ pbs_holidays | to_json | from_json }}"
+  dedicated_time: "{{ pbs_dedicated_time | to_json | from_json }}"
+  dynamic_resources: "{{ pbs_dynamic_resources or {} }}"
+  exclusive: "{{ pbs_exclusive or [] }}"
   hooks: "{{ pbs_hooks or {} }}"
   extra_attributes: "{{ pbs_extra_attributes or {} }}"
   xeon_phi: "{{ pbs_xeon_phi or {} }}"

@@ -4,6 +4,7 @@ sandbox_pbs: ""
 sandbox_xeon: ""
 sandbox_xeon_phi: ""
 sandbox_hosts: []
+sandbox_moms: []
 sandbox_vnodes_per_host: 0
 sandbox_from: ""
 sandbox_legacy_vntype: mom

@@ -28,6 +28,10 @@ argument_specs:
         description: Host names or ranges of a cluster that is not a Cray.
         type: raw
         default: []
+      sandbox_moms:
+        description: Host names or ranges that get a MoM's files and a place in the group C(pbs_mom). They are nodes only if C(sandbox_hosts) has them too.
+        type: raw
+        default: []
       sandbox_vnodes_per_host:
         description: How many vnodes each of C(sandbox_hosts) has beside its natural one.
         type: int

@@ -10,6 +10,7 @@
       xeon: "{{ sandbox_xeon }}"
       xeon_phi: "{{ sandbox_xeon_phi }}"
       hosts: "{{ sandbox_hosts }}"
+      moms: "{{ sandbox_moms }}"
       vnodes_per_host: "{{ sandbox_vnodes_per_host | int }}"
       from: "{{ sandbox_from and [__sandbox_base, sandbox_from | expanduser] | path_join }}"
       legacy_vntype: "{{ sandbox_legacy_vntype }}"

@@ -14,6 +14,7 @@ OTHERS = {
     "apstat": "cray.alps",
     "capmc": "cray.capmc",
     "cnselect": "cray.capmc",
+    "getent": "daemons",
     "sandbox": "control",
 }
 NOT_SIMULATED = 99

@@ -8,20 +8,13 @@ import sys
 from itertools import product
 from typing import Any
 
-from . import catalog, commands, lifecycle, mom, snapshot
+from . import catalog, commands, daemons, lifecycle, mom, snapshot
 from .cray import machine
 from .store import Store
 
 _LAUNCHER = """#!/bin/sh
 exec {python} -IS -c 'import sys; sys.path.insert(0, sys.argv[1] + "/lib"); from simulator.commands import main
 sys.exit(main(sys.argv[1], sys.argv[2], sys.argv[3:]))' {root} {command} "$@"
-"""
-# The collection only signals a process that is called pbs_sched.
-_SCHEDULER = """#!/bin/sh
-cd "${{1:-{root}/pbs_home/sched_priv}}" || exit 1
-trap 'echo "$PWD" >> {root}/sched_hups.log' HUP
-echo $$ > sched.lock
-while [ -f sched.lock ]; do sleep 0.1; done
 """
 _CRAY_TOOLS = {"apbasil": "alps", "apstat": "alps", "capmc": "capmc", "cnselect": "sdb"}
 
@@ -32,20 +25,23 @@ def create(root: str, spec: dict[str, Any]) -> bool:
         raise ValueError(f"sandbox_dir {root!r} has characters that pbs.conf cannot hold")
     if spec["pbs"] and spec["pbs"] not in catalog.VERSIONS:
         raise ValueError(f"sandbox_pbs is {spec['pbs']}; it must be one of {', '.join(catalog.VERSIONS)}")
-    if sum(map(bool, (spec["xeon"] or spec["xeon_phi"], spec["hosts"], spec["from"]))) > 1:
-        raise ValueError("give nid ranges, sandbox_hosts or sandbox_from, but only one of these")
+    # So that the description of a sandbox without them is as it always was.
+    moms = spec.pop("moms", None)
+    spec |= {"moms": moms} if moms else {}
+    if sum(map(bool, (spec["xeon"] or spec["xeon_phi"], spec["hosts"] or moms, spec["from"]))) > 1:
+        raise ValueError("give nid ranges, sandbox_hosts with sandbox_moms, or sandbox_from, but only one of these")
     spec["vnodes_per_host"] = int(spec["vnodes_per_host"])
-    if not 0 <= spec["vnodes_per_host"] <= 16 or (spec["vnodes_per_host"] and not spec["hosts"]):
+    if not 0 <= spec["vnodes_per_host"] <= 16 or (spec["vnodes_per_host"] and not (spec["hosts"] or moms)):
         raise ValueError("sandbox_vnodes_per_host is a number up to 16, and needs sandbox_hosts")
     description = json.dumps(spec, sort_keys=True)
     if os.path.isdir(os.path.join(root, "state")):
         if Store(root).read("state", "description") == description:
             return False
-        for part in ("state", "pbs_home", "opt", "bin", "lib"):
+        for part in ("state", "pbs_home", "opt", "bin", "lib", "moms"):
             shutil.rmtree(os.path.join(root, part), ignore_errors=True)
     elif any(
         os.path.exists(os.path.join(root, part))
-        for part in ("bin", "lib", "opt", "pbs_home", "pbs.conf", "inventory.yml")
+        for part in ("bin", "lib", "opt", "moms", "pbs_home", "pbs.conf", "inventory.yml")
     ):
         raise ValueError(f"{root} is not a sandbox, and one would overwrite files in it")
     os.makedirs(os.path.join(root, "state"))
@@ -67,7 +63,7 @@ def _write_executables(store: Store) -> None:
     scripts = {
         name: _LAUNCHER.format(python=python, root=store.root, command=name) for name in commands.PBS | commands.OTHERS
     }
-    for name, text in (scripts | {"pbs_sched": _SCHEDULER.format(root=store.root)}).items():
+    for name, text in (scripts | daemons.scripts(store)).items():
         store.write(text, "bin", name)
         os.chmod(store.path("bin", name), 0o755)
     for tool, package in _CRAY_TOOLS.items():
@@ -91,8 +87,19 @@ def _host_names(hosts: str | list[str]) -> list[str]:
     return names
 
 
+def _add_moms(store: Store, names: list[str]) -> None:
+    """Each has its own PBS_HOME, and is not yet a node."""
+    for name in names:
+        store.write("$clienthost sdb\n", "moms", name, "mom_priv", "config")
+        os.mkdir(store.path("moms", name, "mom_logs"))
+    if names:
+        hosts = "".join(f"    {name}: {{pbs_conf_file: {store.path('moms', name, 'pbs.conf')}}}\n" for name in names)
+        group = f"pbs_mom:\n  vars: {{ansible_connection: local}}\n  hosts:\n{hosts}"
+        store.write(store.read("inventory.yml") + group, "inventory.yml")
+
+
 def _describe_machine(store: Store, spec: dict[str, Any]) -> None:
-    if not spec["hosts"]:
+    if not spec["hosts"] and "moms" not in spec:
         ranges = (spec["xeon"], spec["xeon_phi"]) if spec["xeon"] or spec["xeon_phi"] else ("8-11", "40-47")
         xeon, xeon_phi = (machine.parse_nids(str(nids)) for nids in ranges)
         if set(xeon) & set(xeon_phi):
@@ -103,9 +110,10 @@ def _describe_machine(store: Store, spec: dict[str, Any]) -> None:
             dict.fromkeys(xeon, machine.XEON) | dict.fromkeys(xeon_phi, machine.XEON_PHI),
             spec["reboot_seconds"],
         )
+    _add_moms(store, _host_names(spec.get("moms", [])))
     lifecycle.install(store, spec["pbs"] or catalog.VERSIONS[-1])
     store.server["options"] = {key: spec[key] for key in ("legacy_vntype", "xeon_phi_suffix", "vnodes_per_host")}
-    for name in _host_names(spec["hosts"] or "login1"):
+    for name in _host_names(["login1"] if store.cray else spec["hosts"]):
         store.vnodes[name] = {"mom": {"Mom": name}, "set": {}, "state": []}
     mom.inventory(store)
     if store.major == 13 and spec["legacy_vntype"] == "qmgr" and store.cray:

@@ -1,5 +1,6 @@
 """Installing, restarting and upgrading the simulated PBS."""
 
+import glob
 import os
 
 from . import catalog, hook_files, mom
@@ -44,6 +45,9 @@ def install(store: Store, version: str) -> None:
         hook_files.save(store, name, stock[name])
     if fresh:
         store.write(catalog.sched_config(major, cray), "pbs_home", "sched_priv", "sched_config")
+        for name in ("resource_group", "holidays", "dedicated_time"):
+            store.write("# Nothing is set here.\n", "pbs_home", "sched_priv", name)
+        os.makedirs(store.path("pbs_home", "mom_logs"), exist_ok=True)
         alps = f"$vnodedef_additive 0\n$alps_client {store.path('bin', 'apbasil')}\n" if cray else ""
         store.write("$clienthost sdb\n" + alps, "pbs_home", "mom_priv", "config")
         store.write_resourcedef()
@@ -54,12 +58,15 @@ def install(store: Store, version: str) -> None:
 def _point_conf_at_new_exec(store: Store) -> None:
     old, new = store.path("opt/pbs/default"), store.path("opt/pbs")
     pbs_exec = old if store.major < 18 else new
-    for directory in (old, new):
-        if os.path.islink(f"{directory}/bin"):
-            os.remove(f"{directory}/bin")
-    os.makedirs(pbs_exec, exist_ok=True)
-    os.symlink(store.path("bin"), f"{pbs_exec}/bin")
-    store.write(f"PBS_SERVER=sdb\nPBS_EXEC={pbs_exec}\nPBS_HOME={store.path('pbs_home')}\n", "pbs.conf")
+    for link in (f"{directory}/{name}" for directory in (old, new) for name in ("bin", "sbin")):
+        if os.path.islink(link):
+            os.remove(link)
+    store.write("", pbs_exec, "lib", "init.d", "limits.post_services")
+    for name in ("bin", "sbin"):
+        os.symlink(store.path("bin"), f"{pbs_exec}/{name}")
+    homes = {"": store.path("pbs_home")} | {each: each for each in glob.glob(store.path("moms", "*"))}
+    for directory, home in homes.items():
+        store.write(f"PBS_SERVER=sdb\nPBS_EXEC={pbs_exec}\nPBS_HOME={home}\n", directory, "pbs.conf")
 
 
 def restart(store: Store) -> None:

@@ -1,5 +1,7 @@
 """The vnodes that the MoM makes of the ALPS inventory."""
 
+import glob
+import re
 from collections.abc import Iterator
 
 from .cray import machine
@@ -20,8 +22,16 @@ def host_values(store: Store, name: str) -> dict[str, str]:
 def _vnodes_of_host(store: Store, name: str) -> dict[str, dict[str, str]]:
     """With several, it is laid out as the cgroups hook does: the natural vnode keeps no CPU and no memory."""
     values, count = host_values(store, name), store.server["options"].get("vnodes_per_host", 0)
+    defined: dict[str, dict[str, str]] = {}
+    for path in sorted(glob.glob(store.path("moms", name, "mom_priv", "config.d", "*"))) if store.has_moms else ():
+        for vnode, key, text in re.findall(r"(?m)^\s*(\S+?)\s*:\s*(\S+)\s*=\s*(.*\S)", store.read(path)):
+            defined.setdefault(vnode, {})[key] = text
+    if defined.keys() - {name}:
+        bare = {key: text for key, text in values.items() if not key.endswith((".mem", ".ncpus"))}
+        others = {vnode: bare | _available(vnode=vnode) | own for vnode, own in defined.items() if vnode != name}
+        return {name: values | defined.get(name, {})} | others
     if not count:
-        return {name: values}
+        return {name: values | defined.get(name, {})}
     values["in_multivnode_host"] = "1"
     share = _available(ncpus=16 // count, mem=f"{24681184 // count}kb")
     parts = {f"{name}[{number}]": values | share | _available(vnode=f"{name}[{number}]") for number in range(count)}
@@ -73,11 +83,16 @@ def _compute_vnodes(store: Store, login: str) -> Iterator[tuple[str, dict[str, s
 def inventory(store: Store) -> None:
     """What a MoM start or HUP does: new vnodes appear, unreported ones turn stale, pinned values stay."""
     reported: dict[str, dict[str, str]] = {}
+    silent = set()
     for name, vnode in store.vnodes.items():
         if "from_snapshot" in vnode:
             reported[name] = dict(vnode["from_snapshot"])
-        elif vnode["mom"]["Mom"] == name:
-            reported |= _vnodes_of_host(store, name)
+        elif "state-unknown" in vnode["state"] and store.load("faults").get("silent_moms"):
+            silent.add(name)
+        elif vnode["mom"]["Mom"] == name or "identity" in vnode:
+            reported |= {
+                each: values | vnode.get("identity", {}) for each, values in _vnodes_of_host(store, name).items()
+            }
     if store.cray and reported:
         reported |= _compute_vnodes(store, next(iter(reported)))
         keys = {key for values in reported.values() for key in values}
@@ -94,6 +109,17 @@ def inventory(store: Store) -> None:
         vnode = store.vnodes.setdefault(name, {"set": {}, "state": []})
         vnode["mom"] = values
     for name, vnode in store.vnodes.items():
-        vnode["state"] = [flag for flag in vnode["state"] if flag not in ("Stale", "down")] + (
-            [] if name in reported else ["Stale"]
-        )
+        if name not in silent:
+            kept = [flag for flag in vnode["state"] if flag not in ("Stale", "down", "state-unknown")]
+            vnode["state"] = kept + ([] if name in reported else ["Stale"])
+
+
+def create_node(store: Store, name: str, identity: dict[str, str]) -> None:
+    """Its MoM reports at once, but a Cray's compute nodes only at the next HUP. `identity` may have Mom and Port."""
+    own = {"set": {}, "state": []} | ({"identity": identity} if identity else {})
+    if store.load("faults").get("silent_moms"):
+        values = {"Mom": name, "pcpus": "1"} | _available(host=name, vnode=name, ncpus=1) | identity
+        store.vnodes[name] = own | {"mom": values, "state": ["down", "state-unknown"]}
+        return
+    for each, values in _vnodes_of_host(store, name).items():
+        store.vnodes[each] = (own if each == name else {"set": {}, "state": []}) | {"mom": values | identity}

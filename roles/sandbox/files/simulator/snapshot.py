@@ -1,5 +1,6 @@
 """Fills a new sandbox from a snapshot of a real complex."""
 
+import glob
 import os
 import re
 import textwrap
@@ -47,8 +48,9 @@ def load(store: Store, spec: dict[str, Any]) -> None:
     server["next_job"] = 1 + max((int(re.split(r"\D", name)[0]) for name in server["jobs"]), default=-1)
     server["reservations"] = read("reservation/pbs_rstat_f.out")
     _hooks(store, _blocks(read("hook/qmgr_lpbshook.out")) | printed["hook"], read("hook/qmgr_ph_default.out"))
-    if text := store.read(os.path.join(spec["from"], "sched_priv/sched_config")):
-        store.write(text, "pbs_home", "sched_priv", "sched_config")
+    for path in glob.glob(os.path.join(spec["from"], "sched_priv*", "**"), recursive=True):
+        if os.path.isfile(path):
+            store.write(store.read(path), "pbs_home", os.path.relpath(path, spec["from"]))
     _vnodes(store, _blocks(read("node/pbsnodes_va.out")))
     for values in store.vnodes.values():
         for key in values["set"]:

@@ -92,6 +92,10 @@ class Store:
         return int(self.server["version"].split(".")[0])
 
     @cached_property
+    def has_moms(self) -> bool:
+        return os.path.isdir(self.path("moms"))
+
+    @cached_property
     def builtin(self) -> dict[str, list[str]]:
         return catalog.builtin_resources(self.major)
 

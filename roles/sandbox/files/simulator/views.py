@@ -63,6 +63,8 @@ def sched(store: Store, name: str) -> Rows:
     if store.major >= 18:
         suffix = "" if name == "default" else f"_{name}"
         values.setdefault("sched_priv", store.path("pbs_home", f"sched_priv{suffix}"))
+        if name != "default" and store.read(values["sched_priv"], "sched.lock"):
+            values["state"] = "idle"
         values.setdefault("sched_log", store.path("pbs_home", f"sched_logs{suffix}"))
     return _rows("sched", values)
 
@@ -76,7 +78,7 @@ def job(store: Store, name: str) -> Rows:
     return sorted(values.items(), key=lambda row: _JOB_ORDER.get(row[0].partition(".")[0], _JOB_ORDER["schedselect"]))
 
 
-def _jobs_by_vnode(store: Store) -> dict[str, list[str]]:
+def jobs_by_vnode(store: Store) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name, values in store.server["jobs"].items():
         if values["job_state"] == "R":
@@ -94,7 +96,7 @@ def vnodes(store: Store, names: list[str], changed_at: str = STATE_CHANGED) -> I
     if store.major >= 18:
         common["last_state_change_time"] = changed_at
     orders: dict[tuple[str, ...], list[str]] = {}
-    jobs = _jobs_by_vnode(store)
+    jobs = jobs_by_vnode(store)
     for name in names:
         vnode = store.vnodes[name]
         values = common | vnode["mom"] | vnode["set"]

@@ -71,6 +71,7 @@ class Record(object):
     def __setattr__(self, name, value):
         kind = given["event"].get("type")
         assert kind != MANAGEMENT and (kind != RUNJOB or name != "comment"), "PBS does not let this event set it"
+        assert type(value).__name__ != "unicode", "under Python 2, PBS takes only str"
         self.__dict__[name] = value
         outcome["writes"].append([self.name, name, value.name if isinstance(value, Record) else value])
 

@@ -2,7 +2,7 @@
 
 import re
 
-from .. import catalog, mom
+from .. import catalog, mom, views
 from ..errors import Refused
 from ..store import Store
 from ..values import combine
@@ -94,18 +94,25 @@ def change_state(store: Store, vnode: dict[str, list[str]], operator: str, text:
 
 
 def _node(store: Store, command: Command, name: str) -> None:
+    items = command.items
     if command.verb == "create":
         if name in store.vnodes:
             raise Refused(15063, "Node name already exists")
-        store.vnodes[name] = {"mom": mom.host_values(store, name), "set": {}, "state": []}
+        identity = {key.capitalize(): text for key, _, text in items if key.lower() in ("mom", "port")}
+        if store.load("faults").get("unknown_host", {}).get("kind") == identity.get("Mom", name):
+            raise Refused(15062)
+        mom.create_node(store, name, identity)
+        items = [item for item in items if item[0].lower() not in ("mom", "port")]
     if name not in store.vnodes:
         raise Refused(15062)
     if command.verb == "delete":
+        if name in views.jobs_by_vnode(store) and command.names != ["@default"]:
+            raise Refused(15027)
         del store.vnodes[name]
-    elif command.verb != "create" and any(key == "vnode_pool" for key, _, _ in command.items):
+    elif command.verb != "create" and any(key == "vnode_pool" for key, _, _ in items):
         raise Refused(15004)
     else:
-        set_on_vnode(store, name, command.items)
+        set_on_vnode(store, name, items)
 
 
 def _queue(store: Store, command: Command, name: str) -> None:
@@ -175,7 +182,6 @@ def _server(store: Store, items: Items) -> None:
         if not found or not found[1].startswith("string"):
             raise Refused(15100 if found else 15035)
     for entry in filter(None, changes.get("managers", "").split(",")):
-        # The sandbox has no name service, so every host is known but the one of this fault.
         if entry.partition("@")[2] == store.load("faults").get("unknown_host", {}).get("kind"):
             raise Refused(15008)
     for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*\()", changes.get("job_sort_formula", "")):
@@ -195,11 +201,11 @@ def _sched(store: Store, command: Command, name: str) -> None:
     scheds = store.server["scheds"]
     if command.verb == "create":
         scheds[name] = catalog.sched_defaults(store.major) | {"scheduling": "False", "state": "down"}
-        store.write(
-            catalog.sched_config(store.major, bool(store.cray)), "pbs_home", f"sched_priv_{name}", "sched_config"
-        )
     if name not in scheds:
         raise Refused(15211, "Unknown Scheduler")
+    if command.verb == "delete":
+        del scheds[name]
+        return
     changes = _updated(store, "sched", scheds[name], command.items)
     if name == "default" and changes.keys() & {"partition", "sched_priv", "sched_log"}:
         raise Refused(15223, "Operation is not permitted on default scheduler")

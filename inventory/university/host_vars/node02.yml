@@ -1,0 +1,2 @@
+---
+pbs_node_resources: {rack: r2}

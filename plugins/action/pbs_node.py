@@ -1,0 +1,5 @@
+from ..plugin_utils.entry.action import PbsAction
+
+
+class ActionModule(PbsAction):
+    task = "config.pbs_node"
