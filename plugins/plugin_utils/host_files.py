@@ -31,4 +31,6 @@ def changed_lines(title: str, old: bytes | None, new: bytes | None) -> list[str]
     """For a diff."""
     was, now = ((data or b"").decode(errors="replace").splitlines() for data in (old, new))
     lines = list(difflib.unified_diff(was, now, n=0, lineterm=""))[2:]
-    return [f"{line[0]} {title}: {line[1:]}" for line in lines if line[0] in "+-"] or [f"~ {title}: line ends"]
+    return [f"{line[0]} {title}: {line[1:]}" for line in lines if line[0] in "+-" and line[1:].strip()] or [
+        f"~ {title}: blank lines or line ends"
+    ]

@@ -92,7 +92,7 @@ def test_full_disk_leaves_sched_config_whole(box, pbs, finishes):
     with pytest.raises(PbsError, match="could not be written, and is as it was"):
         pbs.site(**VARIABLES)
     assert box.sched_config.read_bytes() == original
-    assert [path.name for path in box.sched_config.parent.iterdir()] == ["sched_config"]
+    assert not list(box.sched_config.parent.glob("*.hpcops"))
     finishes()
 
 

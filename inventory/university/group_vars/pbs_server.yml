@@ -16,7 +16,7 @@ pbs_vnodes:
 
 pbs_queues:
   batch: {resources_max: {walltime: "48:00:00"}, enabled: true, started: true}
-  gpu: {partition: gpu, default_chunk: {ngpus: 1}, enabled: true, started: true}
+  gpu: {partition: gpu, default_chunk: {ngpus: 1}, resources_max: {walltime: "24:00:00"}, enabled: true, started: true}
 pbs_server_attributes:
   default_queue: batch
   flatuid: true

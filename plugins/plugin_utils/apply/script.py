@@ -95,7 +95,9 @@ def scheduler(step: SchedulerStep) -> Task:
     if step.action == "prepare":
         return Task(folders)
     start = f'"$PBS_EXEC"/sbin/pbs_sched -I {step.name}' + (f" -S {step.port}" if step.port else "")
-    at_boot = shlex.quote(f'[ "$PBS_START_SCHED" = 0 ] || {start} || true # hpcops.pbs')
+    # PBS's init script does not stop it, and its lock does not always keep a second one from starting.
+    is_running = f'grep -qs pbs_sched "/proc/$(head -n 1 {priv}/sched.lock 2>/dev/null)/comm"'
+    at_boot = shlex.quote(f'[ "$PBS_START_SCHED" = 0 ] || {is_running} || {start} || true # hpcops.pbs')
     statements = [
         BOOT_FILE,
         f"""forget() {{ [ -w "$boot" ] && sed -i '/pbs_sched -I {step.name} .*# hpcops.pbs$/d' "$boot"; }}""",
@@ -106,7 +108,7 @@ def scheduler(step: SchedulerStep) -> Task:
         return Task([*statements, "forget", f"if pid=$(sched_pid {priv}); then emit scheduler end || exit; fi"])
     # The daemon must not keep the run's lock or its pipes open.
     statements += [
-        f'[ -w "${{boot%/*}}" ] && {{ grep -qs "pbs_sched -I {step.name} " "$boot" || echo {at_boot} >> "$boot"; }}',
+        f'[ -w "${{boot%/*}}" ] && {{ grep -qs "pbs_sched -I {step.name} " "$boot" || printf "%s\\n" {at_boot} >> "$boot"; }}',
         f'if pid=$(sched_pid {priv}); then [ -e "$(readlink "/proc/$pid/exe")" ] || emit scheduler end || exit; fi',
         f'begin() {{ sched_pid {priv} >/dev/null && return; setsid {start} >"$work/started" 2>&1 4>&- 9>&-; '
         f"for turn in $(seq 100); do sched_pid {priv} >/dev/null && return; sleep 0.1; done; "

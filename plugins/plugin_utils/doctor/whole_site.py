@@ -8,10 +8,11 @@ from ..hooks.render import installed_settings
 from ..moms import keys
 from ..moms.replies import Replies, moms_in, unread
 from ..read import layout
+from ..request.names import is_reservation
 from ..site.unnamed import Unnamed
 from ..state import fairshare
-from ..state.calendar_files import HolidaysFile
-from ..state.model import HOLIDAYS, RESOURCE_GROUP, SCRIPTS, State, items
+from ..state.calendar_files import HolidaysFile, coming_periods
+from ..state.model import DEDICATED_TIME, HOLIDAYS, RESOURCE_GROUP, SCRIPTS, State, items
 from ..want.model import Wanted
 from .traps import RUN_SITE
 
@@ -86,6 +87,8 @@ def _files_of(have: State, sched: str) -> Iterator[Finding]:
             "All users have the same share",
             "set pbs_fairshare",
         )
+    if coming_periods(have.priv_files.get((sched, DEDICATED_TIME), b""), have.now):
+        yield from _endless_jobs(have, sched)
     file = HolidaysFile(have.priv_files.get((sched, HOLIDAYS), b""))
     tells_periods_apart = any(name.startswith(("p_", "np_")) for name in have.queues)
     if file.holidays and file.year.isdecimal() and int(file.year) < have.now.year and tells_periods_apart:
@@ -93,6 +96,21 @@ def _files_of(have: State, sched: str) -> Iterator[Finding]:
         yield Finding(
             "holidays", WARNING, f"the holidays{whose} are those of {file.year}", consequence, "set pbs_holidays"
         )
+
+
+def _endless_jobs(have: State, sched: str) -> Iterator[Finding]:
+    """The scheduler takes a job without a walltime to last five years."""
+    queues = [
+        name
+        for name, values in have.queues.items()
+        if values.get("queue_type") == "Execution" and not name.startswith("ded") and not is_reservation(name)
+        if (have.scheduler_of(name) or "default") == sched
+        if not {"resources_default.walltime", "resources_max.walltime"} & (values.keys() | have.server.keys())
+    ]
+    if queues:
+        problem = f"dedicated time is coming, and these queues give jobs no walltime: {some(queues)}"
+        consequence = "A job without a walltime does not start there until it is over"
+        yield Finding("dedicated_time", WARNING, problem, consequence, "set resources_default.walltime")
 
 
 def _moms(replies: Replies) -> Iterator[Finding]:

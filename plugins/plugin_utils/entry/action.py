@@ -96,7 +96,7 @@ class PbsAction(ActionBase):
             result = {"failed": True, "msg": f"On the controller: {error}"}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
-        for note in result.get("notes", []):
+        for note in [] if self._variables.get("__pbs_is_rehearsal") else result.get("notes", []):
             Display().warning(f"{self.host}: {note}")
         if not self._task.diff:
             result.pop("diff", None)

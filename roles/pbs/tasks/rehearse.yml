@@ -9,6 +9,8 @@
     snapshot: "{{ pbs_snapshot }}"
   module_defaults:
     group/hpcops.pbs.site: "{{ __pbs_site }}"
+  vars:
+    __pbs_is_rehearsal: true  # the run itself gives the warnings
   check_mode: true
   diff: false
   changed_when: false

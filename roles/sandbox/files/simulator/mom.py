@@ -116,7 +116,8 @@ def inventory(store: Store) -> None:
 
 def create_node(store: Store, name: str, identity: dict[str, str]) -> None:
     """Its MoM reports at once, but a Cray's compute nodes only at the next HUP. `identity` may have Mom and Port."""
-    own = {"set": {}, "state": []} | ({"identity": identity} if identity else {})
+    own: dict[str, object] = {"set": {}, "state": []}
+    own |= {"identity": identity} if identity else {}
     if store.load("faults").get("silent_moms"):
         values = {"Mom": name, "pcpus": "1"} | _available(host=name, vnode=name, ncpus=1) | identity
         store.vnodes[name] = own | {"mom": values, "state": ["down", "state-unknown"]}
