@@ -13,6 +13,7 @@ from .provisioning import provisioning
 from .report import HERE, empty, median, row
 from .target import Run, Target, playbook, timed
 from .waiting_jobs import waiting_jobs
+from .whole_site import moms, nodes
 
 MODES = ["quad_100", "snc4_0", "a2a_50"]
 SITE = {"pbs_xeon_phi": {"modes": MODES}}
@@ -220,7 +221,7 @@ def scale(target: Target, count: int) -> None:
 
 def main() -> None:
     parts = {"small": small, "first": first_run, "large": large, "guard": guard, "scale": scale}
-    parts |= {"provision": provisioning, "waiting": waiting_jobs}
+    parts |= {"provision": provisioning, "waiting": waiting_jobs, "moms": moms, "nodes": nodes}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inventory", type=Path)
     parser.add_argument(

@@ -11,6 +11,8 @@ HERE = Path(__file__).parent
 
 def row(work: str, ours: float, beside: str, theirs: float, target: str, unit: str = "s") -> None:
     ratio = f"{theirs / ours:,.0f} times faster" if theirs > 20 * ours else f"{ours / theirs:.2f} times"
+    if 2 * ours < theirs <= 20 * ours:
+        ratio = f"{theirs / ours:.1f} times faster"
     print(f"| {work} | {ours:,.2f} {unit} | {beside} | {theirs:,.2f} {unit} | {ratio} | {target} |", flush=True)
 
 

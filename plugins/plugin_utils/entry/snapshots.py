@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..context import Context
+from ..hooks.names import NEW_NODES_HOOK
 from ..moms.replies import notes_on_unread, saved_moms
 from ..plan.model import EXISTS, Plan
 from ..ranges import fold_names
@@ -58,7 +59,7 @@ def _losses(plan: Plan) -> list[str]:
         if (change.kind, change.names[0]) not in objects and change.kind != "hook":
             holders.setdefault((change.kind, change.key), []).extend(change.names)
     values = [f"{kind} {fold_names(names)}".strip() + f": {key}" for (kind, key), names in holders.items()]
-    return [f"{kind} {name}" for kind, name in objects] + values + _lost_members(plan)
+    return [f"{kind} {name}" for kind, name in objects if name != NEW_NODES_HOOK] + values + _lost_members(plan)
 
 
 def _lost_members(plan: Plan) -> list[str]:

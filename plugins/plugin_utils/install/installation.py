@@ -35,6 +35,14 @@ control() {
     { has_systemd && systemctl "$1" pbs; setsid "$PBS_EXEC/libexec/pbs_init.d" "$1"; } > "$log" 2>&1 4>&-
     result=$?; tail -n 15 "$log" >&2; rm -f "$log"; return $result
 }
+# A server that cannot open its datastore runs all the same, and tries for ever.
+answers() {
+    deadline=$(($(date +%s) + $1))
+    until timeout "$1" "$PBS_EXEC/bin/qstat" -B >/dev/null 2>&1; do
+        [ "$(date +%s)" -lt $deadline ] || { tail -qn 4 "$PBS_HOME/server_logs/$(date +%Y%m%d)" >&2; return 1; }
+        sleep 1
+    done
+}
 """
 
 
@@ -170,4 +178,16 @@ class Installation:
         if dead := [f"pbs_{name.lower()}" for name in self.to_start() if name not in replies]:
             raise PbsError(
                 f"{', '.join(dead)} did not start; see its log. {replies['starting PBS'].problem}", changed=True
+            )
+        if "SERVER" in self.to_start():
+            self._await_server(replies["starting PBS"].problem)
+
+    def _await_server(self, said_at_start: str) -> None:
+        seconds = self.context.server.shell.timeout
+        reply = self._run(f"emit answer answers {seconds}", seconds=2 * seconds)["answer"]
+        if reply.status:
+            raise PbsError(
+                f"The server was started, and does not answer after {seconds} s; if it is only slow, raise pbs_timeout.\n"
+                f"At its start: {said_at_start}\nIts log ends: {reply.problem}",
+                changed=True,
             )

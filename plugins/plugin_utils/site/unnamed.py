@@ -4,7 +4,7 @@ from ..errors import PbsError
 from ..hooks.names import PREFIX
 from ..policies.record import Record
 from ..request.names import is_reservation
-from ..state.model import Values
+from ..state.model import AVAILABLE, HBMEM, Values
 from ..state.site_values import is_moms_resource
 from ..want import fields
 from ..want.model import Changes, Wanted, WantedHook, WantedResource
@@ -48,7 +48,12 @@ class Unnamed:
         self.resources = [
             name
             for name, resource in have.resources.items()
-            if not (resource.builtin or is_moms_resource(name) or name.startswith(PREFIX))
+            if not (
+                resource.builtin
+                or is_moms_resource(name)
+                or name.startswith(PREFIX)
+                or name == HBMEM.removeprefix(AVAILABLE)
+            )
             if name not in wanted.resources and name not in policies.resources
         ]
         self.schedulers = [name for name in wanted.sched_names()[1:] if name not in wanted.other_scheds]

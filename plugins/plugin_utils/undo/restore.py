@@ -195,7 +195,10 @@ class Restore:
                 continue
             for name, values in targets.items():
                 wanted.set_vnodes([name], self._vnode_changes(wanted, name, values))
+        earlier_notes = len(wanted.notes)
         wanted.note_vnodes(missing, "these nodes of the snapshot have no vnode now, and are skipped")
+        # The MoM of a node that is created again may yet report them.
+        wanted.notes_on_what_stays += wanted.notes[earlier_notes:]
         for key in catalog.ONLY_AT_CREATION:
             made_anew = [
                 name for name, vnode in have.vnodes.items() if saved.vnodes.get(name, vnode).get(key) != vnode.get(key)

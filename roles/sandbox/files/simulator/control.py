@@ -32,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     job = actions.add_parser("job", help="give a job a state that only a scheduler would")
     job.add_argument("id")
     job.add_argument("state", choices=list("QRS"))
+    job.add_argument("vnode", nargs="?")
     provision = actions.add_parser("provision", help="run the provision hook as a job would")
     provision.add_argument("vnodes", type=lambda text: text.split(","))
     provision.add_argument("aoe")
@@ -80,6 +81,8 @@ def sandbox(store: Store, args: list[str]) -> int:
         store.vnodes[given.vnode]["state"] = given.flags
     elif given.action == "job":
         store.server["jobs"][given.id]["job_state"] = given.state
+        if given.vnode:
+            store.server["jobs"][given.id]["exec_vnode"] = f"({given.vnode}:ncpus=1)"
     elif given.action == "attribute":
         store.server.setdefault("extra_attributes", {}).setdefault(given.kind, {})[given.name] = given.type
     elif given.kind:

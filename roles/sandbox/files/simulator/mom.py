@@ -119,7 +119,11 @@ def create_node(store: Store, name: str, identity: dict[str, str]) -> None:
     own: dict[str, object] = {"set": {}, "state": []}
     own |= {"identity": identity} if identity else {}
     if store.load("faults").get("silent_moms"):
-        values = {"Mom": name, "pcpus": "1"} | _available(host=name, vnode=name, ncpus=1) | identity
+        values = (
+            {"Mom": name, "pcpus": "1", "sharing": "default_shared"}
+            | _available(host=name, vnode=name, ncpus=1)
+            | identity
+        )
         store.vnodes[name] = own | {"mom": values, "state": ["down", "state-unknown"]}
         return
     for each, values in _vnodes_of_host(store, name).items():
