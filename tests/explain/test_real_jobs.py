@@ -14,7 +14,7 @@ USER = product("explain.admission").User("u1", "sdb", ["u1"])
 
 
 def versions_with(name):
-    return sorted(path.parent.name for path in RECORDINGS.glob(f"*/jobs/{name}.jsonl"))
+    return sorted(path.parts[-3] for path in RECORDINGS.glob(f"*/jobs/{name}.jsonl"))
 
 
 def sites(version, name):

@@ -54,7 +54,7 @@ def test_any_description_converges_and_its_export_makes_an_equal_complex(
 def test_the_recorded_site(tmp_path):
     variables, notes = exported(Local(tmp_path), snapshot=str(RECORDINGS / "14.1.2/snapshot"))
     assert not notes
-    assert variables.keys() == {"resources", "vnodes", "queues", "server_attributes", "hooks"}
+    assert variables.keys() == {"nodes", "resources", "vnodes", "queues", "server_attributes", "hooks"}
     assert variables["server_attributes"] == {"scheduling": False}
     assert {"nids": "40-42,47", "resources": {"vntype": ["cray_compute_knl"]}} in variables["vnodes"]
     assert {"nids": "11", "attributes": {"Priority": 10, "comment": "bad DIMM", "state": "offline"}} in variables[

@@ -39,7 +39,7 @@ def wait_until_settled(pbs, seconds=180):
 
 
 @pytest.fixture
-def six(pbs):
+def six(pbs, from_18):
     """The six Xeon Phi nodes, of which PBS provisions two at a time. They go back to their modes by hand."""
     pbs.converge(xeon_phi=QUICK, server_attributes={"max_concurrent_provision": 2})
     pbs.sandbox("reboots 12")

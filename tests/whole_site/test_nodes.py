@@ -15,9 +15,9 @@ def test_one_run_creates_nodes_with_their_values_and_check_shows_it(box, pbs):
 
 
 def test_a_node_is_created_with_its_values_so_that_no_job_comes_between(box, pbs):
-    pbs.site(**RACK, nodes=[{"names": "n3"}], vnodes=[{"names": "n3", "resources": {"rack": "a"}}])
-    [creation] = [line for line in box.log("requests") if "create node" in line]
-    assert "rack" in creation
+    result = pbs.site(**RACK, nodes=[{"names": "n3"}], vnodes=[{"names": "n3", "resources": {"rack": "a"}}])
+    [creation] = [line for line in result["commands"] if "node n3" in line]
+    assert creation.startswith("create") and "rack" in creation and box.having("rack") == {"n3": "a"}
 
 
 def test_groups_select_and_a_nodes_own_variables_win(box, pbs):

@@ -96,7 +96,7 @@ def scheduler(step: SchedulerStep) -> Task:
         return Task(folders)
     start = f'"$PBS_EXEC"/sbin/pbs_sched -I {step.name}' + (f" -S {step.port}" if step.port else "")
     # PBS's init script does not stop it, and its lock does not always keep a second one from starting.
-    is_running = f'grep -qs pbs_sched "/proc/$(head -n 1 {priv}/sched.lock 2>/dev/null)/comm"'
+    is_running = f'grep -qs pbs_sched "/proc/$(head -n 1 {priv}/sched.lock 2>/dev/null)/cmdline"'
     at_boot = shlex.quote(f'[ "$PBS_START_SCHED" = 0 ] || {is_running} || {start} || true # hpcops.pbs')
     statements = [
         BOOT_FILE,

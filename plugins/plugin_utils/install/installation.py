@@ -20,7 +20,7 @@ _LOCKS = {
     "MOM": "mom_priv/mom.lock",
 }
 _FUNCTIONS = r"""
-runs() { read -r pid < "$1"; read -r name < "/proc/${pid:-0}/comm"; case $name in pbs_*) ;; *) return 1;; esac; } 2>/dev/null
+runs() { read -r pid < "$1"; read -r name < "/proc/${pid:-0}/comm"; case $name in pbs_*) grep -q . "/proc/$pid/cmdline";; *) return 1;; esac; } 2>/dev/null
 has_systemd() { [ -d /run/systemd/system ]; }
 is_enabled() { if has_systemd; then systemctl -q is-enabled pbs; else ls /etc/rc[35].d/S*pbs /etc/rc.d/rc[35].d/S*pbs 2>/dev/null | grep -q .; fi; }
 enable() {

@@ -13,7 +13,7 @@ CONFIG, SCRIPTS, DEFINITIONS = "config", ("prologue", "epilogue"), "config.d/"
 FUNCTIONS = (
     'priv="${PBS_MOM_HOME:-$PBS_HOME}/mom_priv"; marker="$priv/hpcops-hup"; '
     'mom_pid() { read -r pid < "$priv/mom.lock"; read -r name < "/proc/${pid:-0}/comm"; '
-    'case $name in pbs_mom*) echo "$pid";; *) return 1;; esac; } 2>/dev/null'
+    'case $name in pbs_mom*) grep -q . "/proc/$pid/cmdline" && echo "$pid";; *) return 1;; esac; } 2>/dev/null'
 )
 # By path in mom_priv. None stands for no file.
 Files = dict[str, bytes | None]

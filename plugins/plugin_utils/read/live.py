@@ -44,9 +44,10 @@ def _jobs(history: str, form: workload.Form = workload.JOBS, plain_form: workloa
 
 
 # The lock file may be stale, or be the other host's in a failover pair, so the process must prove to be a scheduler.
+# One that has ended keeps its name until it is reaped, but not its command line.
 SCHED_PID = (
     'sched_pid() { for lock in "$1/sched.lock" "$1/sched.lock.secondary"; do pid=$(head -n 1 "$lock" 2>/dev/null | tr -cd 0-9); '
-    'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) echo "$pid"; return;; esac; done; return 1; }'
+    'case $(cat "/proc/${pid:-0}/comm" 2>/dev/null) in pbs_sched*) grep -qs . "/proc/$pid/cmdline" && echo "$pid" && return;; esac; done; return 1; }'
 )
 # PBS's init script reads this file once it has started the daemons.
 BOOT_FILE = 'boot="$PBS_EXEC/lib"; [ -d "$boot" ] || boot="${boot}64"; boot="$boot/init.d/limits.post_services"'
