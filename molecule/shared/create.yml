@@ -49,8 +49,9 @@
     - name: Take the groups of nodes from the example
       ansible.builtin.copy:
         dest: "{{ site }}/inventory.yml"
-        content: "{{ lookup('ansible.builtin.file', site ~ '/inventory.yml') | from_yaml | combine({'pbs_mom': example_hosts.pbs_mom}, recursive=true) | to_json }}"
+        content: "{{ sandbox_inventory | combine({'pbs_mom': example_hosts.pbs_mom}, recursive=true) | to_json }}"
         mode: "0644"
       vars:
+        sandbox_inventory: "{{ lookup('ansible.builtin.file', site ~ '/inventory.yml') | from_yaml }}"
         example_hosts: "{{ lookup('ansible.builtin.file', site ~ '/hosts.yml') | from_yaml }}"
       when: sandbox_moms is defined

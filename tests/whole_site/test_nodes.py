@@ -32,7 +32,7 @@ def test_groups_select_and_a_nodes_own_variables_win(box, pbs):
 
 def test_a_node_with_a_job_is_never_deleted(box, pbs):
     box.control("job", box.run("qsub").strip(), "R", "n2")
-    with pytest.raises(PbsError, match="n2 is not deleted, because it has the jobs 0.sdb"):
+    with pytest.raises(PbsError, match=r"n2 is not deleted, because it has the jobs 0\.sdb"):
         pbs.site(nodes=[{"names": "n[1-2]", "state": "absent"}])
     assert list(box.vnodes()) == ["n1", "n2"]
     assert any("n2 stays" in note for note in pbs.site(nodes=[{"names": "n3"}], exclusive=["nodes"])["notes"])

@@ -95,6 +95,8 @@ def test_an_export_rebuilds_the_site(box, pbs, mom, tmp_path, version):
 @pytest.mark.parametrize("version", ["18.1.4"])
 def test_an_upgrade_keeps_all_of_it_and_knows_what_a_new_mom_would_exit_over(box, pbs, mom, mom_priv):
     pbs.site(**SITE)
+    with (box.home / "sched_priv_gpu" / "sched_config").open("a") as file:
+        file.write("preempt_queue_prio: 77\n")
     config = (mom_priv / "config").read_text()
     prepare = {"step": "prepare", "to": "23.06.06"} | SITE
     (mom_priv / "config").write_text(config + "$cpuset_error_action warn\n")
@@ -105,6 +107,7 @@ def test_an_upgrade_keeps_all_of_it_and_knows_what_a_new_mom_would_exit_over(box
     box.control("upgrade", "23.06.06")
     pbs("pbs_upgrade", step="finish", inventory_seconds=0, **SITE)
     assert not pbs.site(**SITE)["diff"] and "scheduling = True" in box.qmgr("list sched gpu")
+    assert "preempt_queue_prio = 77" in box.qmgr("list sched gpu")
 
 
 def test_a_host_that_is_down_is_reported_and_the_rest_goes_on(box, mom_priv, tmp_path):

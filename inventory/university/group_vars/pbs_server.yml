@@ -31,7 +31,7 @@ pbs_fairshare:
   biology: {shares: 40, members: {carol: 1}}
 pbs_prime_time:
   weekday: {prime: "08:00", non_prime: "17:30"}
-pbs_holidays: [2027-12-24, 2027-12-25]
+pbs_holidays: ["2027-12-24", "2027-12-25"]
 pbs_dedicated_time:
   - {from: "2027-08-02 08:00", to: "2027-08-02 17:00"}
 pbs_dynamic_resources:

@@ -2,12 +2,13 @@
 
 from ..errors import PbsError
 from ..state import catalog
-from ..state.model import State, items
+from ..state.model import State, Values, items
+from ..state.sched_config import SchedConfig
 from ..state.values import same
 from ..state.versions import Version
 from ..want.fields import checked_value
 from ..want.hooks import python3_error
-from ..want.model import Wanted, WantedHook
+from ..want.model import Changes, Wanted, WantedHook
 
 _ALL_LOG_EVENTS = 4095
 
@@ -46,25 +47,35 @@ def known_preempt_prio(text: str, version: Version) -> str:
 def want_sched_settings_back(wanted: Wanted, before: State) -> None:
     """Some keys of sched_config became attributes of the scheduler. A value that PBS would refuse is left out."""
     have = wanted.have
+    wanted.sched |= _moved_settings(wanted, before.sched_config, before.sched, have.sched)
+    for name in before.sched_configs.keys() & have.scheds.keys() - {"default"}:
+        if moved := _moved_settings(wanted, before.sched_configs[name], before.scheds[name], have.scheds[name]):
+            wanted.other_scheds[name] = moved
+
+
+def _moved_settings(wanted: Wanted, config: SchedConfig, before: Values, now: Values) -> Changes:
+    have = wanted.have
     fresh = catalog.fallbacks("sched", have.version)
     values = {}
-    for key, settings in before.sched_config.settings.items():
+    for key, settings in config.settings.items():
         attribute, text = catalog.SCHED_ATTRIBUTE_FOR_KEY.get(key, ""), settings[-1].value
         if key == "log_filter" and text.isdecimal():
             text = str(_ALL_LOG_EVENTS & ~int(text))  # it named what not to log
         is_untouched = attribute in fresh and same(
-            wanted.schema.kind_of("sched", attribute), have.sched.get(attribute, fresh[attribute]), fresh[attribute]
+            wanted.schema.kind_of("sched", attribute), now.get(attribute, fresh[attribute]), fresh[attribute]
         )
-        if is_untouched and attribute not in before.sched:
+        if is_untouched and attribute not in before:
             values[attribute] = text
-    levels = values.get("preempt_prio") or have.sched.get("preempt_prio", "")
+    levels = values.get("preempt_prio") or now.get("preempt_prio", "")
     if (known := known_preempt_prio(levels, have.version)) != levels:
         values["preempt_prio"] = known or fresh["preempt_prio"]
         wanted.notes.append(
             f"preempt_prio = {levels} becomes {values['preempt_prio']}, since PBS {have.version} refuses the rest"
         )
+    changes: Changes = {}
     for attribute, text in values.items():
         try:
-            wanted.sched[attribute] = checked_value(wanted, "sched", f"sched_config's {attribute}", attribute, text)
+            changes[attribute] = checked_value(wanted, "sched", f"sched_config's {attribute}", attribute, text)
         except PbsError as error:
             wanted.notes.append(f"{error}; so it is not carried over")
+    return changes

@@ -34,7 +34,7 @@ def add_schedulers(wanted: Wanted, variables: Mapping[str, Any]) -> None:
             continue
         if not wanted.have.version.has_several_schedulers:
             raise PbsError(f"{source}: PBS has several schedulers from version 18.1")
-        wanted.other_scheds[name] = _attributes(wanted, source, name, spec)
+        wanted.other_scheds[name] = wanted.other_scheds.get(name, {}) | _attributes(wanted, source, name, spec)
         wanted.started_scheds.add(name)
         held = wanted.have.sched_configs.get(name, wanted.have.sched_config)
         keys = wanted.sched_config | sched_config_keys(wanted, f"{source}.config", spec.get("config"), held)

@@ -24,7 +24,9 @@
   block:
     - name: Install on the server, then on the MoMs' hosts
       ansible.builtin.include_tasks: upgrade_install.yml
-      loop: "{{ ([inventory_hostname] + (__pbs_mom_hosts if __pbs_installs_packages else pbs_mom_hosts)) | unique | reject('in', __pbs_prepared.installed) | list }}"
+      loop: >-
+        {{ ([inventory_hostname] + (__pbs_mom_hosts if __pbs_installs_packages else pbs_mom_hosts))
+           | unique | reject('in', __pbs_prepared.installed) | list }}
       loop_control:
         loop_var: pbs_install_host
 
