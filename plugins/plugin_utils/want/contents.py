@@ -1,6 +1,7 @@
 """The content of a file that a variable gives as `src` or `content`."""
 
 import codecs
+import re
 from collections.abc import Callable, Mapping
 
 from ..errors import PbsError, blame
@@ -27,6 +28,6 @@ def content_of(source: str, spec: Mapping[str, object], read_file: ReadFile) -> 
 
 def script_of(source: str, spec: Mapping[str, object], read_file: ReadFile) -> bytes:
     data = content_of(source, spec, read_file)
-    if not data.startswith((b"#!", _PROGRAM)):
+    if not re.match(rb"#![^\r\n]+(\n|$)", data) and not data.startswith(_PROGRAM):
         raise PbsError(f"{source}: PBS runs it directly, so its first line must be like #!/bin/sh")
     return data
