@@ -6,6 +6,7 @@ action_groups:
     - cray_info
     - pbs_config
     - pbs_doctor
+    - pbs_drain
     - pbs_export
     - pbs_hook
     - pbs_info
@@ -17,6 +18,7 @@ action_groups:
     - pbs_request_info
     - pbs_resource
     - pbs_restore
+    - pbs_resume
     - pbs_retire_vntype
     - pbs_sched_config
     - pbs_server

@@ -57,3 +57,16 @@ def test_what_pbs_and_the_policies_own_stays(tmp_path, version):
 def test_an_unknown_kind(pbs):
     with pytest.raises(PbsError, match="queues"):
         pbs.site(exclusive=["queue"])
+
+
+def test_a_resource_that_a_scheduler_sorts_by_stays(box, pbs):
+    box.qmgr(*(f"create resource {name} type = long" for name in "uvw"))
+    schedulers = {"gpu": {"attributes": {"job_sort_formula": "u"}, "config": {"job_sort_key": "v HIGH"}}}
+    pbs.converge(sched_attributes={"job_sort_formula": "w"}, schedulers=schedulers, exclusive=["resources"])
+    assert all(f"create resource {name}" in box.qmgr("print server") for name in "uvw")
+
+
+def test_the_moms_access_goes_with_acl_hosts(box, pbs):
+    box.qmgr("set server acl_host_moms_enable = true")
+    pbs.converge(server_attributes={"acl_hosts": ["sdb"]}, exclusive=["access_lists"])
+    assert "acl_host_moms_enable = True" in box.qmgr("list server")

@@ -2,6 +2,7 @@ import os
 import time
 
 import pytest
+import yaml
 from driving import Cut, PbsError
 
 PROLOGUE = {"prologue": {"content": "#!/bin/sh\nexit 0\n"}}
@@ -125,3 +126,16 @@ def test_the_doctor_sees_drift_refused_scripts_and_hosts_that_are_down(pbs, mom,
     moms = {"n1": mom("pbs_mom_info"), "n2": {"unreachable": True, "msg": "no route"}}
     found = {(each["check"], each["nodes"]) for each in pbs("pbs_doctor", fail_on="never", moms=moms)["findings"]}
     assert found >= {("mom_files", "n1"), ("drift", "n1"), ("mom", "n2")}
+
+
+def test_a_script_that_was_switched_off_by_its_mode_stays_off(pbs, mom, mom_priv):
+    mom("pbs_mom", files=PROLOGUE)
+    (mom_priv / "prologue").chmod(0o644)
+    with (mom_priv / "config").open("a") as config:
+        config.write("$logevent 1\n$logevent 255\n")
+    moms = {"n1": mom("pbs_mom_info")}
+    pbs("pbs_snapshot", dest="saved", moms=moms)
+    assert not mom("pbs_mom", restore="saved")["changed"]
+    with open(pbs("pbs_export", dest="export", moms=moms)["path"]) as file:
+        export = yaml.safe_load(file)
+    assert "pbs_mom_files" not in export and export["pbs_mom_config"]["$logevent"] == "255"

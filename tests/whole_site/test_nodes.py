@@ -86,3 +86,29 @@ def test_the_module(box, pbs):
     assert pbs("pbs_node", names="n3", attributes={"priority": 3})["changed"]
     assert box.having("Priority") == {"n3": "3"} and not pbs("pbs_node", names="n3")["changed"]
     assert pbs("pbs_node", names="n3", state="absent")["changed"] and "n3" not in box.vnodes()
+
+
+@pytest.mark.parametrize("nodes", [[], [{"group": "empty"}], [{"names": "n9", "state": "absent"}]])
+def test_exclusive_never_deletes_every_node(pbs, nodes):
+    pbs.groups = {"empty": []}
+    with pytest.raises(PbsError, match="names none to keep"):
+        pbs.site(nodes=nodes, exclusive=["nodes"])
+
+
+def test_hosts_that_differ_only_in_their_domain(box, pbs):
+    pbs.converge(nodes=[{"names": "c1.east,c1.west"}], vnodes=[{"vnodes": "c1.east", "attributes": {"priority": 1}}])
+    with pytest.raises(PbsError, match="c1 can mean"):
+        pbs.site(nodes=[{"names": "c1", "state": "absent"}])
+    pbs.site(nodes=[{"names": "c1.east", "state": "absent"}])
+    assert list(box.vnodes()) == ["n1", "n2", "c1.west"]
+    pbs.groups = {"both": ["d1.east", "d1.west"]}
+    with pytest.raises(PbsError, match="would both be the node d1"):
+        pbs.site(nodes=[{"group": "both"}])
+
+
+def test_a_retired_host_does_not_stop_the_way_back(box, pbs):
+    pbs("pbs_snapshot", dest="saved")
+    run = pbs.site(nodes=[{"names": "n2", "state": "absent"}], queues={"q": {}})["run"]
+    box.control("fault", "unknown_host", "n2")
+    for result in (pbs("pbs_undo", check=True, run=run), pbs("pbs_restore", src="saved")):
+        assert "- queue q" in result["diff"] and any("n2: not created again" in note for note in result["notes"])

@@ -71,3 +71,16 @@ def test_explain_keeps_a_job_in_its_partition(pbs):
 def test_the_doctor_finds_a_partition_without_a_scheduler(pbs):
     pbs.site(queues=GPU["queues"])
     assert "partition" in [each["check"] for each in pbs("pbs_doctor", fail_on="never")["findings"]]
+
+
+def test_a_tree_turns_fair_share_on_only_where_it_does_not_count_already(box, pbs):
+    pbs.converge(fairshare={"a": 1}, schedulers={"gpu": {"attributes": {"job_sort_formula": "fairshare_perc"}}})
+    assert "fair_share: true" in box.sched_config.read_text()
+    assert "fair_share: true" not in (box.home / "sched_priv_gpu" / "sched_config").read_text()
+
+
+@pytest.mark.parametrize("version", ["18.1.4"])
+def test_a_running_schedulers_port_stays(pbs):
+    pbs.converge(schedulers={"gpu": {"attributes": {"sched_port": 15060}}})
+    with pytest.raises(PbsError, match="only for a new scheduler"):
+        pbs.site(schedulers={"gpu": {"attributes": {"sched_port": 15099}}})

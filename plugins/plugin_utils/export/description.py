@@ -8,8 +8,10 @@ from ..hooks.names import PREFIX
 from ..hooks.render import installed_settings
 from ..moms.mom import Mom
 from ..policies.record import Place, Record
+from ..ranges import fold_names
 from ..state import catalog, sched_config
 from ..state.alps import Alps, Node
+from ..state.drained import as_before_drain
 from ..state.inventory import short_name
 from ..state.model import AOE, AVAILABLE, HBMEM, VNTYPE, Hook, State, Values
 from ..state.sched_config import SchedConfig, Setting
@@ -108,6 +110,10 @@ class Export:
             "inventory_check": keeps_builtin and "builtin",
         }
         variables |= mom_variables(self.moms, self.result.files, self.files_at)
+        if refusing := [host for host, mom in self.moms.items() if mom.refused]:
+            self.result.notes.append(
+                f"{fold_names(refusing)}: a prologue or epilogue that PBS refuses to run is not exported"
+            )
         for name, recorded in self.policies.variables.items():
             variables[name] = recorded | variables.get(name, {})
         self.result.variables = {f"pbs_{name}": value for name, value in variables.items() if value}
@@ -142,10 +148,12 @@ class Export:
             for key in own | usual
             if sched_config.meaning(key, own.get(key, [])) != sched_config.meaning(key, usual.get(key, []))
         ]
+        # A tree would otherwise turn it on.
+        differing += ["fair_share"] if "fairshare" in (files := file_variables(have, name)) else []
         config = {key: _texts(own.get(key, [])) for key in differing if key != "resources"}
         if set(placed := have.sched_configs[name].placed(have.version)) != set(have.sched_config.placed(have.version)):
             config["resources"] = placed
-        return spec | ({"config": config} if config else {}) | file_variables(have, name)
+        return spec | ({"config": config} if config else {}) | files
 
     def _settings_of(self, config: SchedConfig) -> dict[str, list[Setting]]:
         """Those that this version reads, without the lines of pbs_dynamic_resources."""
@@ -201,7 +209,7 @@ class Export:
 
     def _vnodes(self) -> dict[str, dict[str, Any]]:
         have = self.have
-        values = {name: site_values(have.vnodes[name], have) for name in have.live(list(have.vnodes))}
+        values = {name: as_before_drain(site_values(have.vnodes[name], have)) for name in have.live(list(have.vnodes))}
         for name, own in values.items():
             vnode = have.vnodes[name]
             own |= {key: vnode[key] for key in catalog.ONLY_AT_CREATION if key in vnode}

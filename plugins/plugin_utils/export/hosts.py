@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..moms.keys import REPEATABLE
 from ..moms.mom import CONFIG, Mom, is_the_sites
 from ..ranges import fold_list
 from ..state.inventory import short_name
@@ -33,9 +34,9 @@ def mom_variables(moms: dict[str, Mom], files: dict[str, bytes], files_at: str) 
     holders: dict[tuple[str, str, tuple[str, ...] | bytes], list[str]] = {}
     for host, mom in sorted(moms.items()):
         for key, values in mom.config.settings.items():
-            holders.setdefault(("config", key, tuple(values)), []).append(host)
+            holders.setdefault(("config", key, tuple(values if key in REPEATABLE else values[-1:])), []).append(host)
         for path, data in mom.files.items():
-            if path != CONFIG and is_the_sites(path):
+            if path != CONFIG and is_the_sites(path) and path not in mom.refused:
                 holders.setdefault(("files", path, data), []).append(host)
     parts: dict[tuple[str, ...], dict[str, dict[str, object]]] = {}
     for (part, key, content), hosts in holders.items():

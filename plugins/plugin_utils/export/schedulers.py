@@ -52,7 +52,8 @@ def _members(tree: fairshare.Tree) -> dict[str, Any]:
     for name, entity in tree.items():
         is_group = name in groups and name != fairshare.ROOT
         groups[entity.parent][name] = {"shares": entity.shares, "members": groups[name]} if is_group else entity.shares
-    return groups.get(fairshare.ROOT, {})
+    strangers = {fairshare.UNKNOWN: {"members": groups[fairshare.UNKNOWN]}} if fairshare.UNKNOWN in groups else {}
+    return groups.get(fairshare.ROOT, {}) | strangers
 
 
 def our_dynamic_resources(have: State) -> dict[str, bytes]:

@@ -7,7 +7,7 @@ from ..want import fields
 
 DAEMONS = {"server": ("SERVER", "SCHED", "COMM"), "mom": ("MOM",)}
 _LINE = re.compile(rb"^[ \t]*(\w+)=(.*?)[ \t\r]*$", re.M)
-_PLACEHOLDER = "CHANGE_THIS_TO_PBS_SERVER_HOSTNAME"
+_PLACEHOLDER = "CHANGE_THIS_TO_"
 
 
 def values_in(data: bytes) -> dict[str, str]:
@@ -28,7 +28,7 @@ def checked(given: object) -> dict[str, str | None]:
 
 def wanted_conf(data: bytes, given: dict[str, str | None], roles: list[str], server: str) -> bytes:
     """A role turns its daemons on. Every other default yields to what the file has."""
-    held = {key: text for key, text in values_in(data).items() if text != _PLACEHOLDER}
+    held = {key: text for key, text in values_in(data).items() if not text.startswith(_PLACEHOLDER)}
     defaults = {"PBS_SERVER": server, "PBS_EXEC": "/opt/pbs", "PBS_HOME": "/var/spool/pbs"}
     defaults |= {f"PBS_START_{name}": "0" for names in DAEMONS.values() for name in names}
     started = {f"PBS_START_{name}": "1" for role in roles for name in DAEMONS.get(role, ())}

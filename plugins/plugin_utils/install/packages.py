@@ -77,7 +77,8 @@ class Package:
         self.installed = answer("installed")
         if not self.file:
             self.name, _, pinned = self.given.partition("=")
-            self.version = pinned or self.installed or answer("offered")
+            is_met = pinned in ("", release_of(self.installed))
+            self.version = (self.installed if is_met else "") or pinned or answer("offered")
             return
         if self.file.suffix != f".{kind}":
             raise PbsError(f"pbs_packages: {self.given} is not for this host, whose packages are .{kind} files")

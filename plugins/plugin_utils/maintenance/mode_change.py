@@ -17,8 +17,8 @@ from ..ranges import fold_nids
 from ..read import layout
 from ..restart_guard.wanted import want_guard_if_needed
 from ..state.model import AOE, State, Values, has_state, is_provisioning, items
-from ..state.values import amount
 from ..want.model import Changes, Wanted
+from .cycles import may_be_in_cycle
 from .marks import Mark, has_failed, mark_of, own_comment, with_own_comment
 
 _SECONDS_BETWEEN_REPORTS = 30
@@ -175,13 +175,8 @@ class ModeChange:
         )
 
     def _forget_settled(self) -> None:
-        """A scheduling cycle that began while a node was free can still start a job on it."""
         have = self.converger.state()
-        is_in_cycle = have.server.get("server_state") == "Scheduling"
-        longest = amount("time", have.sched.get("sched_cycle_length", "1200"))
-        self.taken_at = {
-            nid: at for nid, at in self.taken_at.items() if is_in_cycle and time.monotonic() - at < longest
-        }
+        self.taken_at = {nid: at for nid, at in self.taken_at.items() if may_be_in_cycle(have, at)}
 
     def _are_only_settling(self) -> bool:
         return all(nid in self.taken_at and not self._why_busy(nid) for nid in self.pending)

@@ -51,8 +51,11 @@ def _keys_back(now: MomConfig, before: MomConfig, after: MomConfig, left: list[s
 def restored(saved: Mom, mom: Mom) -> tuple[Files, list[str]]:
     """With notes on the keys that a later MoM would exit over, which are left out."""
     files: Files = {path: saved.files.get(path) for path in mom.files | saved.files if is_the_sites(path)}
+    # Writing one would give it the mode with which PBS runs it.
+    files = {path: data for path, data in files.items() if path not in saved.refused}
     config, lacking = saved.config, keys_it_lacks(saved.config, mom.version)
     for key in lacking:
         config = config.with_values(key, [])
         files[CONFIG] = config.data
-    return files, [f"The snapshot's {key} is left out, since this MoM does not have it" for key in lacking]
+    notes = [f"The snapshot's {key} is left out, since this MoM does not have it" for key in lacking]
+    return files, notes + [f"The snapshot's {path} is left out, since PBS refused to run it" for path in saved.refused]

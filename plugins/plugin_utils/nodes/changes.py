@@ -30,6 +30,15 @@ def why_it_stays(have: State, node: str) -> str:
     return ""
 
 
+def with_nodes_back(have: State, new: dict[str, Values], gone: Collection[str]) -> Wanted:
+    """For going back, where a host may have been retired since."""
+    lost = set(have.inventory.unknown_to_the_server([values.get("Mom", name) for name, values in new.items()]))
+    found = {name: values for name, values in new.items() if values.get("Mom", name) not in lost}
+    wanted = with_node_changes(have, found, gone)
+    wanted.note_vnodes(new.keys() - found.keys(), "not created again, since the server's host finds no address")
+    return wanted
+
+
 def with_node_changes(have: State, new: dict[str, Values], gone: Collection[str]) -> Wanted:
     """`new` has each node's attributes for `create node`."""
     if unknown := have.inventory.unknown_to_the_server([values.get("Mom", name) for name, values in new.items()]):

@@ -28,10 +28,12 @@ class NamedNodes:
 
 def want_nodes(have: State, given: list[Any], is_exclusive: bool) -> Wanted:
     named = read_nodes(have, given)
+    if is_exclusive and not named.present:
+        raise PbsError("pbs_exclusive: it lists nodes, and pbs_nodes names none to keep, so all would be deleted")
     gone = [name for name in have.nodes if name in named.absent]
     for name in gone:
         if reason := why_it_stays(have, name):
-            raise PbsError(f"pbs_nodes: {name} is not deleted, because {reason}. Take it offline, and wait.")
+            raise PbsError(f"pbs_nodes: {name} is not deleted, because {reason}. Drain it first.")
     others = {name: why_it_stays(have, name) for name in have.nodes if is_exclusive and name not in named.present}
     gone += [name for name, reason in others.items() if not reason and name not in named.absent]
     new = {name: identity for name, identity in named.present.items() if name not in have.vnodes}
@@ -44,7 +46,10 @@ def want_nodes(have: State, given: list[Any], is_exclusive: bool) -> Wanted:
 def read_nodes(have: State, given: list[Any]) -> NamedNodes:
     """A later entry wins."""
     named = NamedNodes()
-    known = {short_name(name).lower(): name for name in have.nodes} if given else {}
+    known: dict[str, list[str]] = {}
+    for name in have.nodes if given else ():
+        known.setdefault(short_name(name).lower(), []).append(name)
+    hosts_of_nodes: dict[str, str] = {}
     for at, value in enumerate(given):
         source = f"pbs_nodes[{at}]"
         spec = fields.mapping(source, value, keys_of("nodes"))
@@ -52,7 +57,10 @@ def read_nodes(have: State, given: list[Any]) -> NamedNodes:
             hosts = _hosts(have, spec)
             identity = _identity(have, spec, len(hosts))
         for host in hosts:
-            name = known.get(short_name(host).lower(), short_name(host))
+            with blame(source):
+                name = _known_as(host, known) or (host if spec.get("group") is None else short_name(host))
+            if "." in host and hosts_of_nodes.setdefault(name, host).lower() != host.lower():
+                raise PbsError(f"{source}: {hosts_of_nodes[name]} and {host} would both be the node {name}")
             if name in have.vnodes and name not in have.nodes:
                 raise PbsError(f"{source}: {name} is a vnode that another node's MoM reports, and not a node")
             if fields.is_absent(source, spec):
@@ -60,9 +68,19 @@ def read_nodes(have: State, given: list[Any]) -> NamedNodes:
                 named.absent.add(name)
             else:
                 named.absent.discard(name)
-                named.present[name] = ({"Mom": host} if host != short_name(host) else {}) | identity
+                named.present[name] = ({"Mom": host} if host not in (name, short_name(host)) else {}) | identity
     _refuse_other_identity(have, named)
     return named
+
+
+def _known_as(host: str, known: dict[str, list[str]]) -> str:
+    """`known` has the nodes by their short names. Either PBS or the variables may leave the domain out."""
+    alike = known.get(short_name(host).lower(), [])
+    names = [name for name in alike if name.lower() == host.lower()]
+    names = names or [name for name in alike if "." not in name or "." not in host]
+    if len(names) > 1:
+        raise ValueError(f"{host} can mean {' or '.join(names)}; give the whole name")
+    return "".join(names)
 
 
 def _hosts(have: State, spec: dict[str, Any]) -> list[str]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..cray import inventory_check
 from ..cray.xeon_phi import XeonPhi
-from ..errors import PbsError
 from ..hooks.names import NEW_NODES_HOOK, POLICIES_HOOK
 from ..nodes.own_values import own_rules
 from ..restart_guard.wanted import want_guard, want_guard_if_needed
@@ -18,6 +17,7 @@ from ..want.model import Wanted
 from ..want.resources import add_resources
 from ..want.settings import add_extra_attributes, add_queues, add_sched_config, add_server
 from ..want.vnodes import add_vnode_rules, keep_running_modes
+from .drained import leave_drained_nodes
 
 
 @dataclass
@@ -43,6 +43,8 @@ class Site:
             self.base(wanted)
         xeon_phi.want_vnode_values()
         self._add_values(wanted, own_rules(wanted.have))
+        if not self.base:
+            leave_drained_nodes(wanted)
         _place_cray_resources(wanted, list(wanted.have.vnodes))
         if policies:
             policies.want()
@@ -74,11 +76,7 @@ class Site:
         return read_kinds(self.variables["exclusive"])
 
     def _with_nodes(self, have: State) -> Wanted:
-        if not (self.variables.get("nodes") or NEW_NODES_HOOK in have.hooks):
-            if "nodes" in self._exclusive_kinds():
-                raise PbsError(
-                    "pbs_exclusive: it lists nodes, and pbs_nodes names none, so all of them would be deleted"
-                )
+        if not (self.variables.get("nodes") or NEW_NODES_HOOK in have.hooks or "nodes" in self._exclusive_kinds()):
             return Wanted(have)
         from ..nodes.wanted import want_nodes
 

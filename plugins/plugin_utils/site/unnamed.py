@@ -24,7 +24,7 @@ def _access_lists(values: Values, named: Changes) -> list[str]:
     """A list and its switch go together, so naming one names both."""
 
     def stem(key: str) -> str:
-        return key.removesuffix("_enable").removesuffix("s")
+        return key.removesuffix("_enable").removesuffix("_moms").removesuffix("s")
 
     stems = {stem(key) for key in named}
     return [

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-ROOT = "root"
+ROOT, UNKNOWN = "root", "unknown"
 # The scheduler gives 0 and 1 to its own two groups.
 _FIRST_ID = 2
 
@@ -22,7 +22,7 @@ def _rows(data: bytes) -> dict[str, tuple[int, Entity]]:
     for words in map(str.split, data.decode(errors="replace").splitlines()):
         if len(words) < 4 or words[0][0] in "#*" or not (words[1].isdecimal() and words[3].isdecimal()):
             continue
-        if words[0] not in rows and words[2] in (ROOT, "unknown", *rows.keys() & {words[2]}):
+        if words[0] not in rows and words[2] in (ROOT, UNKNOWN, *rows.keys() & {words[2]}):
             rows[words[0]] = int(words[1]), Entity(words[2], int(words[3]))
     return rows
 

@@ -8,7 +8,7 @@ from ..cray.merging import merge, shares
 from ..cray.successors import successions
 from ..errors import PbsError
 from ..hooks.names import BULK_HOOK, NEW_NODES_HOOK
-from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_node_changes
+from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_nodes_back
 from ..read import layout
 from ..state import catalog
 from ..state.model import (
@@ -95,7 +95,7 @@ class Restore:
             for name, values in new.items()
             if "Mom" in saved.vnodes[name] and not is_stale(saved.vnodes[name])
         }
-        wanted = with_node_changes(have, new, [name for name, reason in added.items() if not reason])
+        wanted = with_nodes_back(have, new, [name for name, reason in added.items() if not reason])
         wanted.notes += [
             f"Node {name} is not in the snapshot, but stays, because {reason}"
             for name, reason in added.items()

@@ -1,7 +1,7 @@
 """What is wanted when one run's changes are to be taken back. A value that someone has changed since is left and named."""
 
 from ..hooks.names import NEW_NODES_HOOK
-from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_node_changes
+from ..nodes.changes import hold_back_new_nodes, why_it_stays, with_nodes_back
 from ..plan.hooks import recorded_values
 from ..plan.limits import clashes
 from ..plan.model import EXISTS, content_of_text, text_of_content
@@ -49,7 +49,7 @@ class _Reversal:
                     self._leave("node", name, "", f"cannot go, because {reason}")
                 else:
                     gone.append(name)
-        return with_node_changes(have, new, gone)
+        return with_nodes_back(have, new, gone)
 
     def _edited_keys(self, have: State, vnode: str) -> list[str]:
         values, trails = site_values(have.vnodes[vnode], have), self.history["vnode"].get(vnode, {})

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 
 from ..errors import PbsError
-from ..state.fairshare import ROOT, Entity, Tree
+from ..state.fairshare import ROOT, UNKNOWN, Entity, Tree
 from . import fields
 
 # The scheduler reads lines of up to 255 characters, and one holds two names.
 _NAME = re.compile(r"[A-Za-z0-9_][!-~]{0,99}")
-_OWN_GROUPS = ("unknown", "TREEROOT")
+_OWN_GROUPS = (UNKNOWN, "TREEROOT")
 
 
 def read_tree(source: str, given: object) -> Tree:
@@ -24,6 +24,9 @@ def _add_members(tree: Tree, source: str, parent: str, given: object) -> None:
         spec = fields.mapping(here, value, ("shares", "members")) if isinstance(value, Mapping) else {"shares": value}
         if not _NAME.fullmatch(name):
             raise PbsError(f"{here}: a name has up to 100 characters of ASCII, and no blank")
+        if name == UNKNOWN and parent == ROOT and "shares" not in spec:
+            _add_members(tree, f"{here}.members", UNKNOWN, spec.get("members"))
+            continue
         if name in _OWN_GROUPS or (name == ROOT and spec.get("members")):
             raise PbsError(
                 f"{here}: the scheduler has a group of this name; unknown gets pbs_sched_config.unknown_shares"

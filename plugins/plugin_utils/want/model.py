@@ -121,10 +121,12 @@ class Wanted:
     def sched_values(self) -> dict[str, str]:
         return _merged(self.have.sched, self.sched)
 
-    def final_sched_config(self) -> SchedConfig:
-        """The default scheduler's, but for its resources line."""
-        config = SchedConfig(self.sched_files.get("default", self.have.sched_config.data))
-        for key, settings in self.sched_config.items():
+    def final_sched_config(self, sched: str = "default") -> SchedConfig:
+        """But for its resources line."""
+        held = self.have.sched_configs.get(sched, self.have.sched_config)
+        config = SchedConfig(self.sched_files.get(sched, held.data))
+        changes = self.sched_config if sched == "default" else self.other_sched_configs.get(sched, {})
+        for key, settings in changes.items():
             config = config.with_settings(key, settings)
         return config
 

@@ -23,6 +23,7 @@ _FIRST_PORT = 15050
 def add_schedulers(wanted: Wanted, variables: Mapping[str, Any]) -> None:
     """A further scheduler has the site's sched_config keys and files, but for those that it names itself."""
     common = {key: (f"pbs_{key}", variables[key]) for key in FILE_VARIABLES if variables.get(key) not in (None, "")}
+    inherited = dict(wanted.sched_config)
     _add_files(wanted, "default", common, wanted.sched_config)
     for name, value in fields.mapping("pbs_schedulers", variables.get("schedulers")).items():
         source = f"pbs_schedulers.{name}"
@@ -37,7 +38,7 @@ def add_schedulers(wanted: Wanted, variables: Mapping[str, Any]) -> None:
         wanted.other_scheds[name] = wanted.other_scheds.get(name, {}) | _attributes(wanted, source, name, spec)
         wanted.started_scheds.add(name)
         held = wanted.have.sched_configs.get(name, wanted.have.sched_config)
-        keys = wanted.sched_config | sched_config_keys(wanted, f"{source}.config", spec.get("config"), held)
+        keys = inherited | sched_config_keys(wanted, f"{source}.config", spec.get("config"), held)
         wanted.other_sched_configs[name] = keys
         own = {key: (f"{source}.{key}", spec[key]) for key in FILE_VARIABLES if spec.get(key) is not None}
         _add_files(wanted, name, common | own, keys)
@@ -55,6 +56,8 @@ def _attributes(wanted: Wanted, source: str, name: str, spec: dict[str, Any]) ->
                 raise ValueError("it is an absolute path, and can be chosen only for a new scheduler")
     changes |= fields.attribute_changes(wanted, "sched", f"{source}.attributes", given, have)
     check_formula(wanted, f"{source}.attributes", changes, have)
+    if "sched_port" in have and changes.get("sched_port", have["sched_port"]) != have["sched_port"]:
+        raise PbsError(f"{source}.attributes.sched_port: it can be chosen only for a new scheduler")
     return changes if have else new_scheduler(wanted, name) | changes
 
 

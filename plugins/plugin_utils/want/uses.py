@@ -29,13 +29,17 @@ def uses(wanted: Wanted, name: str, deleting: bool) -> list[str]:
     objects = {f"queue {each}": wanted.queue(each) for each in wanted.queue_names()} | {
         "server": wanted.server_values()
     }
+    objects |= {f"sched {each}": wanted.other_sched(each) for each in wanted.sched_names()[1:]}
+    objects["sched"] = wanted.sched_values()
     if not deleting:
         objects = {f"queue {each}": values for each, values in have.queues.items()} | {"server": have.server}
+        objects |= {f"sched {each}": values for each, values in have.scheds.items()}
     found += [f"{title} ({', '.join(keys)})" for title, values in objects.items() if (keys := mentions(values, name))]
-    for key, settings in wanted.final_sched_config().settings.items():
-        is_planned = key == "resources" or (key == "server_dyn_res" and name in wanted.dynamic_resources)
-        if not is_planned and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
-            found.append(f"sched_config ({key})")
+    for sched in wanted.sched_names():
+        for key, settings in wanted.final_sched_config(sched).settings.items():
+            is_planned = key == "resources" or (key == "server_dyn_res" and name in wanted.dynamic_resources)
+            if not is_planned and any(name in re.split(r"[\s,]+", setting.value) for setting in settings):
+                found.append(f"sched_config{'' if sched == 'default' else f' of {sched}'} ({key})")
     return found
 
 

@@ -48,6 +48,8 @@ pbs_job: ""
 pbs_select: {}
 pbs_mode: ""
 pbs_mode_wait_seconds: 3600
+pbs_drain_reason: ""
+pbs_drain_seconds: 3600
 
 pbs_upgrade_to: ""
 pbs_upgrade_install_command: ""

@@ -166,6 +166,26 @@ argument_specs:
       pbs_mode_wait_seconds:
         description: How long to wait for jobs and reservations to leave a node.
         type: int
+  drain:
+    short_description: Take nodes out of service, and wait for their jobs
+    description: See C(docs/maintenance.md). The variables of the main entry point apply too.
+    options:
+      pbs_select:
+        description: The nodes, selected as by a vnode rule.
+        type: dict
+      pbs_drain_reason:
+        description: Why, for the nodes' comment.
+        type: str
+      pbs_drain_seconds:
+        description: How long to wait for their jobs. With 0 it does not wait.
+        type: int
+  resume:
+    short_description: Return drained nodes to service
+    description: See C(docs/maintenance.md). The variables of the main entry point apply too.
+    options:
+      pbs_select:
+        description: The nodes, selected as by a vnode rule.
+        type: dict
   snapshot:
     short_description: Save a complex
     description: See C(docs/going-back.md). The variables of the main entry point apply too.

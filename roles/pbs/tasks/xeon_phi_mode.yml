@@ -1,14 +1,6 @@
 ---
-- name: Insist on a live complex
-  ansible.builtin.fail:
-    msg: "xeon_phi_mode asks capmc, so it cannot work from pbs_snapshot."
-  when: pbs_snapshot | length > 0
-
-- name: Read ALPS where it is not on the server
-  ansible.builtin.include_tasks: alps.yml
-  vars:
-    __pbs_wants_inventory: "{{ (pbs_select or {}).where.labels is defined }}"
-  when: __pbs_alps_elsewhere
+- name: Get ready to select nodes
+  ansible.builtin.import_tasks: before_selecting.yml
 
 - name: Ensure that the selected nodes run the mode
   hpcops.pbs.pbs_xeon_phi_mode:

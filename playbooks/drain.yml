@@ -1,0 +1,12 @@
+---
+- name: Take nodes out of service
+  hosts: "{{ 'pbs_server' if groups.pbs_server | default([]) else 'localhost' }}"
+  gather_facts: false
+  tasks:
+    - name: Check the inventory
+      ansible.builtin.import_tasks: tasks/require_complex.yml
+
+    - name: Take nodes out of service
+      ansible.builtin.import_role:
+        name: hpcops.pbs.pbs
+        tasks_from: drain
