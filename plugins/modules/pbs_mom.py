@@ -29,6 +29,9 @@ options:
       names:
         description: Host names, with ranges.
         type: raw
+      group:
+        description: In place of O(overrides[].names), an inventory group.
+        type: raw
       config:
         description: As O(config).
         type: dict

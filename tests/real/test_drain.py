@@ -11,7 +11,7 @@ def test_a_drain_waits_for_a_job_and_outlasts_a_restart(pbs):
     assert pbs.placed(job) == [vnode]
     with pytest.raises(PbsError, match=f"the jobs {job}"):
         pbs("pbs_drain", select=NODES, reason="Fans", wait_seconds=3)
-    pbs.sh(f"qsig -s suspend {job}")
+    pbs.until(lambda: "job_state = S" in pbs.sh(f"qsig -s suspend {job}; sleep 1; qstat -f {job}"))
     with pytest.raises(PbsError, match=f"jobs {job}"):
         pbs("pbs_drain", select=NODES, reason="Fans", wait_seconds=3)
     pbs.end_jobs()

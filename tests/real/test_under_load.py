@@ -74,7 +74,7 @@ def test_nor_after_an_exception_or_the_alarm(pbs, fault):
     assert "overwritten" in pbs.sh(f"qmgr -c 'import hook hpcops_fabric_mover application/x-python default {body}'")
     pbs.qmgr("set hook hpcops_fabric_mover alarm = 1")
     with traced(pbs) as seen:
-        time.sleep(7)
+        time.sleep(15)
     assert seen["exits"] > 1 and not seen["forks"] and not [line for line in seen["server"] if "_node" in line]
 
 

@@ -21,6 +21,7 @@ def mom(box, pbs, mom_priv):
     subprocess.run([box.root / "bin" / "pbs_mom"], env=os.environ | {"PBS_CONF_FILE": mom_priv.parent / "pbs.conf"})
     while not (mom_priv / "mom.lock").exists():
         time.sleep(0.01)
+    pbs.groups["pbs_mom"] = ["n1", "n2", "n3"]
     return pbs.on_mom("n1")
 
 

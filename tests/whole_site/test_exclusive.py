@@ -70,3 +70,8 @@ def test_the_moms_access_goes_with_acl_hosts(box, pbs):
     box.qmgr("set server acl_host_moms_enable = true")
     pbs.converge(server_attributes={"acl_hosts": ["sdb"]}, exclusive=["access_lists"])
     assert "acl_host_moms_enable = True" in box.qmgr("list server")
+
+
+def test_a_blank_variable_deletes_no_queue(pbs):
+    with pytest.raises(PbsError, match="pbs_queues names none"):
+        pbs.site(queues={}, exclusive=["queues"])

@@ -59,6 +59,8 @@ def test_definitions_as_people_type_them(mom, mom_priv):
         ({"config": {"$usecp": "*:/a /a\n$clienthost evil"}}, r"\$usecp"),
         ({"config": {"$tmpdir": "/no/such"}}, "no directory /no/such"),
         ({"config": {"$clienthost": ["sdb", "lost"]}}, "no address for lost"),
+        ({"overrides": [{"names": "n01", "config": {}}]}, "pbs_mom has no host n01"),
+        ({"files": {"config.d/v": {"content": "n1[0]: resources_available.ncpus = two"}}}, "line 1"),
         ({"files": {"../config": {"content": "x"}}}, "name prologue, epilogue"),
         ({"files": {"config.d/v": {"content": "$configversion 2\nnonsense\n"}}}, "line 2"),
     ],

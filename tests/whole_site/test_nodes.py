@@ -1,6 +1,6 @@
 import pytest
-from driving import PbsError
-from sandboxes import VERSIONS
+from driving import Local, PbsError
+from sandboxes import VERSIONS, Sandbox
 
 RACK = {"resources": {"rack": {"flag": "h"}}}
 
@@ -112,3 +112,9 @@ def test_a_retired_host_does_not_stop_the_way_back(box, pbs):
     box.control("fault", "unknown_host", "n2")
     for result in (pbs("pbs_undo", check=True, run=run), pbs("pbs_restore", src="saved")):
         assert "- queue q" in result["diff"] and any("n2: not created again" in note for note in result["notes"])
+
+
+def test_a_vnodes_name_is_not_read_as_a_range(tmp_path):
+    pbs = Local.of(Sandbox(tmp_path, hosts="n1,n10", vnodes_per_host=2))
+    with pytest.raises(PbsError, match="is a vnode, and not a node"):
+        pbs.site(nodes=[{"names": "n1[0]", "state": "absent"}])

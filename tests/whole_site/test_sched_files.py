@@ -113,3 +113,15 @@ def test_a_licence_is_counted_once_whether_or_not_its_job_has_taken_it(box, pbs,
     (box.root / "bin" / "qmgr").write_text(f"#!/bin/sh\necho '    resources_assigned.lic = {held}'\n")
     (box.root / "bin" / "qmgr").chmod(0o755)
     assert int(subprocess.check_output([counter])) == expected
+
+
+def test_last_years_holidays(pbs):
+    assert any("all its dates are past" in note for note in pbs.site(holidays=[date(YEAR - 1, 12, 25)])["notes"])
+
+
+def test_a_licence_made_by_hand_keeps_its_line_and_its_place(box, pbs):
+    ours = {"dynamic_resources": {"lic": {"content": "#!/bin/sh\necho 3\n"}}}
+    pbs.site(**ours, resources={"own": {"type": "long"}})
+    with box.sched_config.open("a") as config:
+        config.write('server_dyn_res: "own !/bin/true"\n')
+    assert not pbs.site(**ours)["diff"] + pbs.site(**ours, sched_config={"server_dyn_res": "own !/bin/true"})["diff"]

@@ -69,7 +69,7 @@ def test_explain_keeps_a_job_in_its_partition(pbs):
 
 
 def test_the_doctor_finds_a_partition_without_a_scheduler(pbs):
-    pbs.site(queues=GPU["queues"])
+    assert any("No scheduler serves" in note for note in pbs.site(queues=GPU["queues"])["notes"])
     assert "partition" in [each["check"] for each in pbs("pbs_doctor", fail_on="never")["findings"]]
 
 

@@ -1,5 +1,6 @@
 """What every action plugin shares: its options, the way to the host, and how failures are reported."""
 
+import gc
 import os
 import shlex
 from contextlib import suppress
@@ -77,6 +78,8 @@ class PbsAction(ActionBase):
             raise AnsibleActionFail(f"{module} has no option {', '.join(sorted(unknown))}. It takes {known}.")
         if validation.error_messages:
             raise AnsibleActionFail(f"{module}: {validation.error_messages[0]}")
+        # A large complex is millions of objects that all stay, and the collector would go through them again and again.
+        gc.set_threshold(200_000)
         try:
             from ..context import Context
 

@@ -59,7 +59,7 @@ def _variables(context: Context) -> MomVariables:
         found.get(name) if context.options.get(option) is None else context.options[option]
         for option, name in _VARIABLES.items()
     ]
-    return MomVariables(controller.host, given[0], given[1], given[2], controller.read_file)
+    return MomVariables(controller.host, given[0], given[1], given[2], controller.read_file, inventory.groups)
 
 
 def _read(context: Context) -> Mom | None:

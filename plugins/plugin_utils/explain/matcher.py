@@ -102,11 +102,14 @@ class Matcher:
 
     def can_run(self, job: Job, machine: Machine | None = None) -> bool:
         """As `schedule`, but quick, since it does not find out why not."""
+        return self.has_pools_for(job) and Placement(machine or self.machine, job).fits()
+
+    def has_pools_for(self, job: Job) -> bool:
         try:
             self._check_pools(job)
         except Never:
             return False
-        return Placement(machine or self.machine, job).fits()
+        return True
 
     def queued_job(self, values: Values) -> Job:
         """One that is in a queue already. Its schedselect has its defaults."""
@@ -158,7 +161,14 @@ class Matcher:
                         f"{holder} lacks {name}=True, which this PBS asks of it when a job has that outside a select."
                     )
                     raise Never(reason, name)
-        check_pools(job, self.machine.scheduler.kinds, queue, server)
+        if job.queue in self._queues_with_pools:
+            check_pools(job, self.machine.scheduler.kinds, queue, server)
+
+    @cached_property
+    def _queues_with_pools(self) -> set[str]:
+        """Their own, or the server's."""
+        queues, server = self.have.queues, self.have.server
+        return {name for name, values in queues.items() if any(key.startswith(AVAILABLE) for key in values | server)}
 
     def _job_wide_booleans(self, job: Job) -> list[str]:
         """Those that the scheduler looks for on the queue and the server, where an unset one is False."""

@@ -16,6 +16,7 @@ from ..state.model import AVAILABLE, Values, has_state, is_provisioning, is_stal
 from .cause import Cause
 from .diagnosis import folded
 from .machine import Machine, is_in_service
+from .many_jobs import ManyJobs
 from .matcher import Matcher
 from .placement import Placement
 from .prime_time import shown, time_in
@@ -40,11 +41,18 @@ class NodeCauses:
         self.matcher, self.have, self.now = matcher, matcher.have, now
         self.reservations = {name.partition(".")[0]: values for name, values in self.have.reservations.items()}
         self._machines: dict[object, Machine] = {}
+        self._verdicts: dict[Machine, dict[Job, bool]] = {}
+
+    def expect(self, jobs: Iterable[Job]) -> None:
+        """Makes `of` quick for these."""
+        many = ManyJobs(jobs, self.matcher.machine.scheduler.kinds)
+        machines = (self.matcher.machine, self._free, self._without_provisioning, self._without_reservations)
+        self._verdicts = {machine: many.verdicts(machine) for machine in machines if machine}
 
     def of(self, job: Job) -> Iterator[Cause]:
         if job.queue in self.reservations:
             yield from self._in_reservation(job)
-        elif not self.matcher.can_run(job):
+        elif not (self.matcher.has_pools_for(job) and self._fits(job, self.matcher.machine)):
             yield self._not_even_when_idle(job)
         elif not self._fits(job, self._free):
             yield self._not_now(job)
@@ -52,7 +60,8 @@ class NodeCauses:
             yield Cause("reservation", "upcoming", lambda: self._describe_upcoming(job, count))
 
     def _fits(self, job: Job, machine: Machine) -> bool:
-        return Placement(machine, job).fits()
+        known = self._verdicts[machine].get(job) if machine in self._verdicts else None
+        return Placement(machine, job).fits() if known is None else known
 
     def _machine(self, is_included: Callable[[Values], bool], vnodes: dict[str, Values] | None = None) -> Machine:
         """What is free of the vnodes in service, of which some may be given anew."""

@@ -54,16 +54,21 @@ class Waiting:
         self.matcher, self.have, self.limits = matcher, matcher.have, matcher.admission.limits
         self.nodes = NodeCauses(matcher, self.have.now)
         self.times = {name: TimeCauses(Calendar(self.have, name)) for name in ("default", *self.have.scheds)}
+        self._jobs: dict[str, Job] = {}
         self._by_queue: dict[str, list[Cause]] = {}
         self._pools: dict[str, dict[str, float]] = {}
 
     def groups(self) -> list[Group]:
         """All jobs that wait, by their first cause. The largest group is first."""
         found: dict[tuple[str, object], Group] = {}
-        for name, values in self.have.jobs.items():
-            if is_pending(values):
-                cause = next(self.causes(name, values))
-                found.setdefault((cause.kind, cause.subject), Group(cause)).jobs.append(name)
+        pending = {name: values for name, values in self.have.jobs.items() if is_pending(values)}
+        self._jobs = {
+            name: self.matcher.queued_job(values) for name, values in pending.items() if values.get("job_state") == "Q"
+        }
+        self.nodes.expect(self._jobs.values())
+        for name, values in pending.items():
+            cause = next(self.causes(name, values))
+            found.setdefault((cause.kind, cause.subject), Group(cause)).jobs.append(name)
         return sorted(found.values(), key=lambda group: -len(group.jobs))
 
     def causes(self, name: str, values: Values) -> Iterator[Cause]:
@@ -94,7 +99,7 @@ class Waiting:
         elif self.have.queues.get(queue, {}).get("queue_type") == "Route":
             yield from self._in_routing_queue(values)
         elif state not in ("S", "U"):
-            job = self.matcher.queued_job(values)
+            job = self._jobs.get(name) or self.matcher.queued_job(values)
             yield from self._of_limits(job, values)
             if sched := self.have.scheduler_of(queue):
                 yield from self.times[sched].of(job)

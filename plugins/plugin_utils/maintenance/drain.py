@@ -83,8 +83,9 @@ class Drain:
     def __init__(self, context: Context, names: list[str], reason: str) -> None:
         self.context, self.converger, self.names = context, context.converger, names
         with blame("pbs_drain_reason"):
-            if not (reason := check_text(" ".join(reason.split()))):
+            if not reason.strip():
                 raise ValueError("say why the nodes are taken out of service")
+            reason = check_text(" ".join(reason.split()))
         when = f"{self.converger.state().now:%Y-%m-%d %H:%M}"
         self.mark = Drained(getpass.getuser(), when, reason.replace(" | ", " / "), None)
         # Until a scheduling cycle is known to have ended since.

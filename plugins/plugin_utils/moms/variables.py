@@ -5,17 +5,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import PbsError, blame
-from ..ranges import expand_names
-from ..state.inventory import short_name
-from ..state.values import check_text
+from ..ranges import expand_names, fold_names
+from ..state.inventory import MOM_GROUP, short_name
+from ..state.values import check_text, spell
 from ..want import fields
 from ..want.contents import ReadFile, content_of, script_of
+from ..want.selection import hosts_of_group, texts_of
 from . import keys
 from .config_file import MomConfig, meaning
 from .mom import CONFIG, DEFINITIONS, SCRIPTS, Files, Mom
 
 _HEADER = b"$configversion 2\n"
 _DEFINITION = re.compile(rb"\s*[\w.@#^/\[\]\\-]+\s*:\s*[\w.-]+\s*=\s*\S.*")
+_AMOUNT = re.compile(r"resources_available\.(ncpus|v?mem)\s*=\s*([^@\s]\S*)")
 # The MoM reads lines of up to this many characters.
 _LONGEST_LINE = 500
 
@@ -23,7 +25,15 @@ _LONGEST_LINE = 500
 class MomVariables:
     """Each is held with its full name. Making it reads the files, and finds the mistakes that need no MoM."""
 
-    def __init__(self, host: str, config: object, files: object, overrides: object, read_file: ReadFile) -> None:
+    def __init__(
+        self,
+        host: str,
+        config: object,
+        files: object,
+        overrides: object,
+        read_file: ReadFile,
+        groups: Mapping[str, list[str]],
+    ) -> None:
         self.config: dict[str, tuple[str, list[str]]] = {}
         self.files: Files = {}
         self._add("pbs_mom_config", config, "pbs_mom_files", files, read_file)
@@ -31,10 +41,9 @@ class MomVariables:
             raise PbsError("pbs_mom_overrides: a list is expected here")
         for at, value in enumerate(overrides if isinstance(overrides, list) else []):
             source = f"pbs_mom_overrides[{at}]"
-            rule = fields.mapping(source, value, ("names", "config", "files"))
-            with blame(f"{source}.names"):
-                names = rule.get("names") or ""
-                hosts = expand_names(",".join(map(str, names)) if isinstance(names, list) else str(names))
+            rule = fields.mapping(source, value, ("names", "group", "config", "files"))
+            with blame(source):
+                hosts = _hosts_of(rule, groups)
             if short_name(host) in map(short_name, hosts):
                 self._add(f"{source}.config", rule.get("config"), f"{source}.files", rule.get("files"), read_file)
 
@@ -74,6 +83,18 @@ class MomVariables:
         return self.files | ({CONFIG: config.data} if config.data != mom.config.data else {})
 
 
+def _hosts_of(rule: Mapping[str, Any], groups: Mapping[str, list[str]]) -> list[str]:
+    if (rule.get("names") is None) == (rule.get("group") is None):
+        raise ValueError("give either names or group")
+    if rule.get("group") is not None:
+        return hosts_of_group(groups, rule["group"])
+    hosts = expand_names(",".join(texts_of(rule["names"], '"node01"')))
+    known = set(map(short_name, groups.get(MOM_GROUP, hosts)))
+    if unknown := [host for host in hosts if short_name(host) not in known]:
+        raise ValueError(f"the group {MOM_GROUP} has no host {fold_names(unknown)[:300]}")
+    return hosts
+
+
 def _values(key: str, value: Any) -> list[str]:
     if not re.fullmatch(r"\$?\w+", key, re.A):
         raise ValueError("a key is one word, like $usecp")
@@ -103,5 +124,8 @@ def _definitions(source: str, spec: Mapping[str, object], read_file: ReadFile) -
     for number, line in lines[has_header:]:
         if not _DEFINITION.fullmatch(line):
             raise PbsError(f"{source}: line {number} is not like: node01[0]: resources_available.ncpus = 8")
+        if amount := _AMOUNT.search(line.decode(errors="replace")):
+            with blame(f"{source}: line {number}"):
+                spell("long" if amount[1] == "ncpus" else "size", amount[2])
     is_clean = has_header and data.startswith(_HEADER) and data.endswith(b"\n") and not re.search(rb"^\s*#", data, re.M)
     return data if is_clean else _HEADER + b"".join(line + b"\n" for _, line in lines[has_header:])

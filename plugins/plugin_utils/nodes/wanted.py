@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import PbsError, blame
-from ..ranges import expand_names, fold_names
+from ..ranges import expand_names, fold_names, split_patterns
 from ..state.inventory import short_name
 from ..state.model import State, Values
 from ..state.values import spell
@@ -87,9 +87,14 @@ def _hosts(have: State, spec: dict[str, Any]) -> list[str]:
     if (spec.get("names") is None) == (spec.get("group") is None):
         raise ValueError("give either names or group")
     if spec.get("group") is not None:
-        hosts = hosts_of_group(have, spec["group"])
+        hosts = hosts_of_group(have.inventory.groups, spec["group"])
     else:
-        hosts = expand_names(",".join(texts_of(spec["names"], '"node01"')))
+        texts = texts_of(spec["names"], '"node01"')
+        if parts := [each for text in texts for each in split_patterns(text) if "[" in each and each in have.vnodes]:
+            raise ValueError(
+                f"{parts[0]} is a vnode, and not a node. Delete a stale one with: qmgr -c 'delete node {parts[0]}'"
+            )
+        hosts = expand_names(",".join(texts))
     if odd := [
         host for host in hosts if not _NAME.fullmatch(short_name(host)) or not re.fullmatch(r"[\w.-]+", host, re.A)
     ]:

@@ -78,7 +78,11 @@ def _edited(wanted: Wanted, config: SchedConfig, keys: dict[str, list[Setting]])
     required = [name for name, placed in wanted.placed.items() if placed]
     unwanted = {name for name, placed in wanted.placed.items() if not placed}
     if wanted.dynamic_resources:
-        keys = keys | {_DYNAMIC: _dynamic_lines(wanted, keys.get(_DYNAMIC, config.settings.get(_DYNAMIC, [])))}
+        held = config.settings.get(_DYNAMIC, [])
+        lines = _dynamic_lines(wanted, keys.get(_DYNAMIC, held))
+        # Their order means nothing.
+        is_same = {each.value for each in lines} == {each.value for each in held}
+        keys = keys | {_DYNAMIC: held if is_same else lines}
     for key, settings in keys.items():
         if key == "resources" and settings:
             named = settings[0].value.split(", ")

@@ -31,6 +31,10 @@ def check(wanted: Wanted) -> None:
             raise PbsError(
                 f"pbs_schedulers.{name}: it is not deleted, because it serves the queues {', '.join(queues)}"
             )
+    for name, changes in wanted.queues.items():
+        moved_to = changes.get("partition")
+        if moved_to not in (None, OWN_PARTITION, *served) and name not in wanted.absent_queues:
+            wanted.notes.append(f"No scheduler serves the partition {moved_to}, so no job starts in the queue {name}")
     _check_vnodes(wanted)
 
 

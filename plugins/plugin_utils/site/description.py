@@ -43,8 +43,7 @@ class Site:
             self.base(wanted)
         xeon_phi.want_vnode_values()
         self._add_values(wanted, own_rules(wanted.have))
-        if not self.base:
-            leave_drained_nodes(wanted)
+        leave_drained_nodes(wanted)
         _place_cray_resources(wanted, list(wanted.have.vnodes))
         if policies:
             policies.want()

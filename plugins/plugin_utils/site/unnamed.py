@@ -65,6 +65,8 @@ class Unnamed:
 
     def remove(self, kinds: list[str]) -> None:
         wanted = self.wanted
+        if "queues" in kinds and not wanted.queues:
+            raise PbsError("pbs_exclusive: it lists queues, and pbs_queues names none to keep")
         if ("queues" in kinds and self.queues) or ("resources" in kinds and self.resources):
             wanted.have.require_workload()
         if "queues" in kinds:

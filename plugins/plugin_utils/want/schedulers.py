@@ -110,6 +110,10 @@ def _add_files(
         week = calendar.read_week(*given["prime_time"]) if "prime_time" in given else file.week
         if "holidays" in given:
             holidays, later = calendar.read_holidays(*given["holidays"], have.now.date())
+            if given["holidays"][1] and not holidays and not later:
+                wanted.notes.append(
+                    f"{given['holidays'][0]}: all its dates are past, so the scheduler keeps no holiday"
+                )
             if later:
                 wanted.notes.append(
                     f"{given['holidays'][0]}: the scheduler knows only one year, so {min(later)} and the dates after it "

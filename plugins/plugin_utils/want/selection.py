@@ -1,7 +1,7 @@
 """Which vnodes `names`, `nids` and `where` mean."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..errors import PbsError, blame, did_you_mean
@@ -118,8 +118,7 @@ def _by_names(wanted: Wanted, value: object, hosts_too: bool) -> list[str]:
     return list(dict.fromkeys(name for vnodes in found.values() for name in vnodes))
 
 
-def hosts_of_group(have: State, value: object) -> list[str]:
-    groups = have.inventory.groups
+def hosts_of_group(groups: Mapping[str, list[str]], value: object) -> list[str]:
     hosts: list[str] = []
     for name in texts_of(value, '"compute"'):
         if name not in groups:
@@ -134,7 +133,7 @@ def vnodes_of_host(have: State, host: str) -> list[str]:
 
 
 def _by_group(wanted: Wanted, source: str, value: object) -> list[str]:
-    found = {host: vnodes_of_host(wanted.have, host) for host in hosts_of_group(wanted.have, value)}
+    found = {host: vnodes_of_host(wanted.have, host) for host in hosts_of_group(wanted.have.inventory.groups, value)}
     if others := [host for host, names in found.items() if not names and short_name(host) not in wanted.absent_hosts]:
         wanted.notes.append(f"{source}: {fold_names(others)[:300]} are skipped (not nodes of this complex)")
     return list(dict.fromkeys(name for names in found.values() for name in names))
