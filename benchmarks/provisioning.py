@@ -50,10 +50,15 @@ def _start_job(target: Target, size: int, mode: str, needs_inventory: bool = Fal
     job = target.sh(f'su {target.user} -c "cd; {qsub}"').output.strip()
     # PBS's own hook leaves the job waiting for the MoM's next inventory. It is given one as soon as the hook has ended.
     hup = 'kill -HUP $(cat "$PBS_HOME/mom_priv/mom.lock")'
+    calls = 0
     if needs_inventory:
-        target.wait_for("the reboot", f"grep -q {mode} {target.machine}/boots.log && sleep 1 && {hup}")
+        target.wait_for("the hook's look at the node", f"grep -q node_status {log}")
+        calls = len(log.read_text().splitlines())
+        # A simulated node goes through its boot only while it is asked about.
+        ask = f"{target.machine}/bin/capmc $(grep -m 1 node_status {log})"
+        target.wait_for("the reboot", f"{ask}; grep -q {mode} {target.machine}/boots.log && {hup}")
     target.wait_for("the job to start", f"qstat -f {job} | grep -q 'substate = 42'")
     seconds = time.perf_counter() - started
     target.sh(f"qdel -W force {job}")
     target.wait_for("the nodes to be free", "! pbsnodes -av | grep -q 'jobs = '")
-    return seconds, len(log.read_text().splitlines())
+    return seconds, calls or len(log.read_text().splitlines())

@@ -121,13 +121,17 @@ def test_the_estimated_start_of_a_top_job(pbs):
 @pytest.mark.usefixtures("from_18")
 def test_nodes_that_are_provisioning(pbs):
     pbs.site(xeon_phi={"modes": "all"})
-    pbs.sh(f"{pbs.machine}/bin/sandbox fault boot never_up")
+    pbs.sandbox("reboots 30")
     first = pbs.qsub("-l select=1:host=cray1_40:aoe=a2a_0")
     pbs.until(lambda: "provisioning" in pbs.having("state")["cray1_40"])
     assert pbs("pbs_request_info", job=first)["cause"] == "nodes_provisioning"
     answer = why(pbs, pbs.qsub("-l select=1:host=cray1_40"))
     assert answer["cause"] == "nodes_provisioning" and "cray1_40" in answer["reason"]
-    pbs.sh(f"{pbs.machine}/bin/sandbox fault boot")
+    pbs.until(lambda: "provisioning" not in pbs.having("state")["cray1_40"], 120)
+    pbs.end_jobs()
+    pbs.sandbox("node 40 --mode quad_100")
+    pbs.qmgr("unset node cray1_40 current_aoe")
+    pbs.hup_mom()
 
 
 def test_reservations(pbs):
