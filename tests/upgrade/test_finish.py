@@ -184,7 +184,7 @@ def test_it_waits_for_the_new_inventory(box, prepare, finish, scheduling):
 
 
 def test_slow_deletions_are_left_for_a_clean_up(box, pbs, prepare, finish, monkeypatch):
-    monkeypatch.setattr(product("apply.bulk"), "request_seconds", lambda have: 5.0)
+    monkeypatch.setattr(product("apply.bulk"), "request_seconds", lambda *given: 5.0)
     prepare()
     box.control("upgrade", "23.06.06")
     assert "22 stale vnodes are left" in finish(write_method="bulk")["summary"][-1]

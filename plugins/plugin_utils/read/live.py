@@ -35,7 +35,8 @@ def _jobs(history: str, form: workload.Form = workload.JOBS, plain_form: workloa
     )
     qstat = f'"$PBS_EXEC"/bin/qstat -{history}f'
     return [
-        'filtered() { script=$1; shift; return $({ { limited "$@"; echo $? >&5; } | sed -rn "$script" >&4; } 5>&1); }',
+        # Without TZ, the C library looks at /etc/localtime again for each time that qstat prints.
+        'filtered() { script=$1; shift; return $(export TZ="${TZ-:/etc/localtime}"; { { limited "$@"; echo $? >&5; } | sed -rn "$script" >&4; } 5>&1); }',
         'if limited "$PBS_EXEC"/bin/qstat -Bf -F dsv >/dev/null 2>&1; '
         f"""then emit {_JOB_FIELDS} filtered '{fields}' {qstat} -F dsv -D "$(printf '\\n    ')"; """
         f"else {_pbs(_IDS + '-before', 'qselect' + (history and ' -x'))}; "

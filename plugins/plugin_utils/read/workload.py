@@ -12,6 +12,7 @@ from ..state.model import UNREADABLE, Values
 _REQUEST = r"schedselect|exec_vnode|resv_nodes|Resource_List\.[A-Za-z0-9_-]*"
 # The variables follow the request. Only the account, of all that a user can write freely, comes before it.
 _VARIABLES, _ACCOUNT = b"Variable_List", b"Account_Name"
+_KEPT_LINE = re.compile(r"\n *(\S+) = [^\S\n]*(.*\S|)")
 
 
 @dataclass(frozen=True)
@@ -107,13 +108,5 @@ def listing_of_fields(data: bytes) -> bytes:
 
 def parse_kept(data: bytes, form: Form) -> dict[str, Values]:
     """What `kept` or `listing_of_fields` made, in which no value is wrapped."""
-    title = form.title.decode()
-    found: dict[str, Values] = {}
-    values: Values = {}
-    for line in data.decode(errors="replace").split("\n"):
-        if line.startswith(title):
-            values = found[line[len(title) :].strip()] = {}
-        elif line:
-            key, _, text = line.partition(" = ")
-            values[key.lstrip()] = text.strip()
-    return found
+    blocks = ("\n" + data.decode(errors="replace")).split("\n" + form.title.decode())[1:]
+    return {block.partition("\n")[0].strip(): dict(_KEPT_LINE.findall(block)) for block in blocks}
