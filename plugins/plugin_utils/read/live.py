@@ -18,6 +18,7 @@ _SEPARATOR = "~" + os.urandom(5).hex()
 _LOCALTIME, _JOB_FIELDS, _IDS, _RESERVATION_IDS = (
     layout.LIVE + name for name in ("localtime", "job_fields", "ids", "reservation_ids")
 )
+_USAGE_ERROR = 2
 
 
 def _pbs(path: str, command: str) -> str:
@@ -37,9 +38,8 @@ def _jobs(history: str, form: workload.Form = workload.JOBS, plain_form: workloa
     return [
         # Without TZ, the C library looks at /etc/localtime again for each time that qstat prints.
         'filtered() { script=$1; shift; return $(export TZ="${TZ-:/etc/localtime}"; { { limited "$@"; echo $? >&5; } | sed -rn "$script" >&4; } 5>&1); }',
-        'if limited "$PBS_EXEC"/bin/qstat -Bf -F dsv >/dev/null 2>&1; '
-        f"""then emit {_JOB_FIELDS} filtered '{fields}' {qstat} -F dsv -D "$(printf '\\n    ')"; """
-        f"else {_pbs(_IDS + '-before', 'qselect' + (history and ' -x'))}; "
+        f"""emit {_JOB_FIELDS} filtered '{fields}' {qstat} -F dsv -D "$(printf '\\n    ')"; """
+        f"if [ $? = {_USAGE_ERROR} ]; then {_pbs(_IDS + '-before', 'qselect' + (history and ' -x'))}; "
         f"emit {layout.JOBS} filtered '{plain}' {qstat}; {_pbs(_IDS, 'qselect' + (history and ' -x'))}; fi",
     ]
 
@@ -138,6 +138,8 @@ class Server(PbsHost):
         versions = re.findall(rb"^\s*pbs_version = (.*[0-9].*)", replies[layout.SERVER].output, re.M)
         if versions and Version.of(versions[-1].decode(errors="replace")).is_torque:
             raise PbsError(TORQUE)
+        if _IDS in replies:
+            del replies[_JOB_FIELDS]
         for path, reply in replies.items():
             _check(path, reply)
         files = {path: reply.output for path, reply in replies.items()}
