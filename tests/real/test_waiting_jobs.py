@@ -36,7 +36,9 @@ def hup_scheduler(pbs):
 def test_what_holds_a_job_or_its_queue(pbs):
     do_as_advised(pbs, pbs.qsub("-h"), "hold")
     do_as_advised(pbs, pbs.qsub(time.strftime("-a %Y%m%d%H%M", time.localtime(time.time() + 7200))), "start_time")
+    pbs.end_jobs()
     first = pbs.qsub("-l select=1:host=login1")  # the simulated ALPS cannot suspend a compute node's job
+    starts(pbs, first)
     job = pbs.qsub(f"-W depend=afterany:{first}")
     assert f"{first} (R) to end" in why(pbs, job)["reason"]
     do_as_advised(pbs, job, "dependency")
