@@ -166,10 +166,13 @@ def test_a_second_scheduler_gets_the_resources_line_too(box, pbs):
     box.qmgr("create sched two")
     home = shutil.copytree(box.home / "sched_priv", box.home / "sched_priv_two")
     with subprocess.Popen([box.root / "bin/pbs_sched", home]) as second:
-        time.sleep(0.2)
-        pbs.converge(sched_config={"round_robin": True}, **VARIABLES)
-        assert (box.hups(), box.log("sched_hups")) == (1, [str(home)])
-        second.kill()
+        try:
+            while not (home / "sched.lock").exists():
+                time.sleep(0.01)
+            pbs.converge(sched_config={"round_robin": True}, **VARIABLES)
+            assert (box.hups(), box.log("sched_hups")) == (1, [str(home)])
+        finally:
+            second.kill()
     assert ', r"' in (home / "sched_config").read_text()
     assert "round_robin: False" in (home / "sched_config").read_text()
 

@@ -21,10 +21,11 @@ def directories_of(wanted: Wanted, name: str) -> tuple[str, ...]:
 
 def check(wanted: Wanted) -> None:
     served: dict[str, str] = {}
-    for name in wanted.sched_names()[1:]:
+    moved = [name for name in wanted.sched_names()[1:] if "partition" in wanted.other_scheds.get(name, {})]
+    for name in sorted(wanted.sched_names()[1:], key=moved.__contains__):
         for partition in items(wanted.other_sched(name).get("partition")):
-            if served.setdefault(partition, name) != name or partition == OWN_PARTITION:
-                other = served[partition] if served[partition] != name else "default"
+            other = "default" if partition == OWN_PARTITION else served.setdefault(partition, name)
+            if other != name and name in moved:
                 raise PbsError(f"pbs_schedulers.{name}: the scheduler {other} has the partition {partition} too")
     for name in wanted.absent_scheds & wanted.have.scheds.keys():
         if queues := queues_of(wanted, name):

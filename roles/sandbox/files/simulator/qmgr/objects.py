@@ -201,6 +201,7 @@ def _sched(store: Store, command: Command, name: str) -> None:
     scheds = store.server["scheds"]
     if command.verb == "create":
         scheds[name] = catalog.sched_defaults(store.major) | {"scheduling": "False", "state": "down"}
+        scheds[name].pop("partition", None)
     if name not in scheds:
         raise Refused(15211, "Unknown Scheduler")
     if command.verb == "delete":
