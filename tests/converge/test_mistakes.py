@@ -35,7 +35,7 @@ MISTAKES = [
     ({"vnodes": [{"names": "cray1_[8-14]"}]}, r"names: no vnode is named cray1_\[12-14\]"),
     ({"vnodes": [{"names": "node[1-999999999]"}]}, "limit of 250,000"),
     ({"vnodes": [{"names": "n[1-999]x[1-999]"}]}, "limit of 250,000"),
-    ({"vnodes": [{"resources": {"ncpus": 1}}]}, "names, nids or where"),
+    ({"vnodes": [{"resources": {"ncpus": 1}}]}, "names, group, nids or where"),
     ({"vnodes": [{"nids": "8", "resource": {}}]}, "did you mean resources"),
     ({"vnodes": [{"where": {"xeonphi": True}}]}, "where.xeonphi"),
     ({"vnodes": [{"nids": "8", "add": {"ncpus": 1}}]}, "only a string_array"),

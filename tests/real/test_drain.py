@@ -22,8 +22,8 @@ def test_a_drain_waits_for_a_job_and_outlasts_a_restart(pbs):
     assert pbs.having("comment") == {vnode: "slow"}
 
 
-def test_a_suspended_job_is_in_the_way(pbs):
-    """On the login node, since the simulated ALPS cannot suspend a job."""
+def test_a_suspended_job_is_in_the_way(pbs, from_18):
+    """On the login node, since the simulated ALPS cannot suspend a job. An earlier Cray MoM suspends none."""
     job = pbs.qsub("-l select=1:host=login1")
     pbs.until(lambda: "job_state = S" in pbs.sh(f"qsig -s suspend {job}; sleep 1; qstat -f {job}"))
     with pytest.raises(PbsError, match=f"jobs {job}"):

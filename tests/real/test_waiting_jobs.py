@@ -46,8 +46,9 @@ def test_what_holds_a_job_or_its_queue(pbs):
     do_as_advised(pbs, pbs.qsub(""), "queue_stopped")
     pbs.qmgr("set server scheduling = false")
     do_as_advised(pbs, pbs.qsub(""), "scheduling_off")
-    pbs.until(lambda: "job_state = S" in pbs.sh(f"qsig -s suspend {first}; sleep 1; qstat -f {first}"))
-    assert pbs("pbs_request_info", job=first)["cause"] == "suspended"
+    if pbs.major >= 18:  # an earlier Cray MoM suspends no job
+        pbs.until(lambda: "job_state = S" in pbs.sh(f"qsig -s suspend {first}; sleep 1; qstat -f {first}"))
+        assert pbs("pbs_request_info", job=first)["cause"] == "suspended"
     pbs.end_jobs()
     pbs.qmgr("create queue route queue_type = route, route_destinations = workq, started = true, enabled = true")
     pbs.qmgr("set queue workq enabled = false")
