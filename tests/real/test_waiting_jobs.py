@@ -99,6 +99,7 @@ def test_nodes(pbs):
     starts(pbs, job)
     names = [name for name in pbs.vnodes() if name.startswith("cray1_10")]
     pbs.qmgr(*(f"set node {name} state += offline, comment = 'bad DIMM'" for name in names))
+    pbs.sh("sleep 2")  # a cycle that has read the vnodes already would still use them
     job = pbs.qsub("-l select=1:host=cray1_10")
     answer = why(pbs, job)
     assert answer["cause"] == "nodes_offline" and "offline (bad DIMM)" in answer["reason"]
