@@ -38,7 +38,7 @@ control() {
 # A server that cannot open its datastore runs all the same, and tries for ever.
 answers() {
     deadline=$(($(date +%s) + $1))
-    until timeout "$1" "$PBS_EXEC/bin/qstat" -B >/dev/null 2>&1; do
+    until timeout "$1" "$PBS_EXEC/bin/qstat" -Bf >/dev/null 2>&1; do
         [ "$(date +%s)" -lt $deadline ] || { tail -qn 4 "$PBS_HOME/server_logs/$(date +%Y%m%d)" >&2; return 1; }
         sleep 1
     done
